@@ -1,0 +1,19 @@
+"""Offers into products, and search hits into topics."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from clustercar.offers.artecm import ArteCM
+    from clustercar.topics.osfc import OSFC
+
+__all__ = ["OSFC", "ArteCM"]
+
+_HOMES = {"ArteCM": "clustercar.offers.artecm", "OSFC": "clustercar.topics.osfc"}
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that a command pays only for the algorithm it runs.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

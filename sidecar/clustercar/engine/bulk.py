@@ -1,0 +1,57 @@
+"""Bulk writes in which every item gets an outcome, and only rejected items are sent again."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import orjson
+
+from clustercar.engine.client import NDJSON, Engine, Json
+from clustercar.engine.errors import EngineError, is_overload
+from clustercar.engine.retry import attempts
+
+MAX_ITEMS, MAX_BYTES = 2_000, 5_000_000
+_OUTCOME = {"filter_path": "items.*.status,items.*.error,items.*._seq_no"}
+
+
+def action(verb: str, target: Json, body: Json | None = None) -> bytes:
+    """The lines of one bulk item."""
+    head = orjson.dumps({verb: target}, option=orjson.OPT_APPEND_NEWLINE)
+    return head if body is None else head + orjson.dumps(body, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def batches(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
+    """Runs of actions, capped by count and by bytes."""
+    batch: list[bytes] = []
+    size = 0
+    for item in actions:
+        if batch and (len(batch) == MAX_ITEMS or size + len(item) > MAX_BYTES):
+            yield batch
+            batch, size = [], 0
+        batch.append(item)
+        size += len(item)
+    if batch:
+        yield batch
+
+
+def write(engine: Engine, actions: Sequence[bytes]) -> list[Json]:
+    """Each action's `status`, with its `_seq_no` or `error`, in the order given."""
+    outcomes: list[Json] = [{}] * len(actions)
+    waiting = list(range(len(actions)))
+    for last in attempts(engine.attempts) if actions else ():
+        body = b"".join([actions[place] for place in waiting])
+        try:
+            reply = engine.send("POST", "/_bulk", body, params=_OUTCOME, content_type=NDJSON).json()
+        except EngineError as error:
+            if last or not error.transient:
+                raise
+            continue
+        for place, item in zip(waiting, reply["items"], strict=True):
+            (outcomes[place],) = item.values()
+        waiting = [
+            place
+            for place in waiting
+            if "error" in outcomes[place]
+            and is_overload(outcomes[place]["status"], outcomes[place]["error"])
+        ]
+        if not waiting:
+            break
+    return outcomes

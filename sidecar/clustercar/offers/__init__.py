@@ -1,0 +1,1 @@
+"""ArteCM: offers into products."""

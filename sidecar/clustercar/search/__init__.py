@@ -1,0 +1,1 @@
+"""One search through the sidecar."""

@@ -1,0 +1,1 @@
+"""Markup, words, stems, stop words, tags and noun phrases."""

@@ -1,0 +1,1 @@
+"""OSFC: hits into labelled groups."""

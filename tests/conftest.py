@@ -1,0 +1,72 @@
+import os
+import uuid
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from clustercar.engine.client import Engine, index_path
+from clustercar.engine.connection import Connection
+from tests.support.commands import Commands
+from tests.support.fault_proxy import FaultProxy
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_production_settings():
+    """ELASTICSEARCH_* often names production, so no test and no child process sees it."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("ELASTICSEARCH_")]:
+            patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def engine_url():
+    return os.environ["CLUSTERCAR_TEST_URL"]
+
+
+@pytest.fixture(scope="session")
+def engine(engine_url):
+    return Engine(Connection(engine_url))
+
+
+def _own_names(engine):
+    prefix = f"cctest-{uuid.uuid4().hex[:10]}"
+    yield lambda name="offers": f"{prefix}-{name}"
+    # The pattern also finds the state and summary indices of those names.
+    everything = {"expand_wildcards": "all"}
+    found = engine.call("GET", index_path(f"*{prefix}-*", "_alias"), params=everything)
+    for index in found:
+        engine.call("DELETE", index_path(index), allow=[404])
+
+
+@pytest.fixture
+def own_name(engine):
+    """Makes index names that belong to this test and are deleted after it."""
+    yield from _own_names(engine)
+
+
+@pytest.fixture(scope="module")
+def module_name(engine):
+    """The same, for indices that the tests of one module share."""
+    yield from _own_names(engine)
+
+
+@pytest.fixture(scope="session")
+def clustercar(engine_url):
+    return Commands(engine_url)
+
+
+@pytest.fixture
+def proxy(engine_url):
+    with FaultProxy(engine_url) as running:
+        yield running

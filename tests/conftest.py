@@ -9,6 +9,8 @@ from clustercar.engine.connection import Connection
 from tests.support.commands import Commands
 from tests.support.fault_proxy import FaultProxy
 
+pytest_plugins = ["tests.support.sidecar"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -1,0 +1,63 @@
+"""Puts the routes, guards and metrics together."""
+
+import gzip
+
+from flask import Flask, Response, request
+from werkzeug.routing import BaseConverter
+
+from clustercar.engine.client import Engine
+from clustercar.web import (
+    failures,
+    guards,
+    metrics,
+    openapi,
+    operation_routes,
+    search_routes,
+)
+from clustercar.web.settings import Settings
+
+ROUTES = (
+    operation_routes,
+    search_routes,
+)
+"""Each has a Flask `blueprint`, and `OPENAPI`, the paths that describe it."""
+
+_WORTH_PACKING = 1024
+
+
+class IndexConverter(BaseConverter):
+    """One path segment, except that date math such as `<logs-{now/d}>` may hold a slash."""
+
+    regex = "(?:[^/<]|<[^<>]*>)+"
+    part_isolating = False
+
+
+def create_app(settings: Settings, threads: int) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["PROVIDE_AUTOMATIC_OPTIONS"] = False
+    app.url_map.merge_slashes = False
+    app.url_map.converters["index"] = IndexConverter
+    app.extensions["engine"] = Engine(
+        settings.connection, timeout=settings.timeout, attempts=1, connections=threads
+    )
+    app.extensions["openapi"] = openapi.document(module.OPENAPI for module in ROUTES)
+    metrics.install(app, settings.access_log)
+    guards.install(app, settings)
+    failures.install(app)
+    app.after_request(_finish)
+    for module in ROUTES:
+        app.register_blueprint(module.blueprint)
+    return app
+
+
+def _finish(reply: Response) -> Response:
+    # The official clients refuse a server that lacks this header.
+    reply.headers["X-Elastic-Product"] = "Elasticsearch"
+    reply.headers["X-Content-Type-Options"] = "nosniff"
+    reply.headers.setdefault("Cache-Control", "no-store")
+    worth_packing = not reply.direct_passthrough and (reply.content_length or 0) > _WORTH_PACKING
+    if worth_packing and request.accept_encodings["gzip"]:
+        reply.set_data(gzip.compress(reply.get_data(), compresslevel=1))
+        reply.headers["Content-Encoding"] = "gzip"
+        reply.vary.add("Accept-Encoding")
+    return reply

@@ -1,0 +1,45 @@
+"""What every route needs: the engine as its caller, and a way to answer."""
+
+from typing import Any
+
+import msgspec
+from flask import Response, current_app, request
+
+from clustercar.engine.client import JSON, Engine, Reply
+from clustercar.search import lossless
+
+FORWARDED = (
+    "authorization",
+    "es-client-authentication",
+    "es-secondary-authorization",
+    "es-security-runas-user",
+    "traceparent",
+    "x-opaque-id",
+)
+_RETURNED = ("content-type", "retry-after", "warning", "www-authenticate")
+_KEYS = {name: "HTTP_" + name.upper().replace("-", "_") for name in FORWARDED}
+
+
+def anonymous_engine() -> Engine:
+    engine: Engine = current_app.extensions["engine"]
+    return engine
+
+
+def caller_engine() -> Engine:
+    """The engine under this request's credentials. It tries once: clients do the retrying."""
+    environ = request.environ
+    headers = {name: environ[key] for name, key in _KEYS.items() if key in environ}
+    return anonymous_engine().as_caller(headers)
+
+
+def json_reply(value: Any, status: int = 200) -> Response:
+    body = lossless.dumps(value)
+    if request.args.get("pretty", "false") != "false":
+        body = msgspec.json.format(body) + b"\n"
+    return Response(body, status, content_type=JSON)
+
+
+def relayed(reply: Reply) -> Response:
+    """The engine's own answer, byte for byte."""
+    headers = {name: reply.headers[name] for name in _RETURNED if name in reply.headers}
+    return Response(reply.body, reply.status, {"content-type": JSON, **headers})

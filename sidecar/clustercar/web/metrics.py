@@ -1,0 +1,56 @@
+"""Counts and times requests. Workers share the figures through PROMETHEUS_MULTIPROC_DIR."""
+
+import time
+
+from flask import Flask, Response, g, request
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from clustercar.web import logs
+
+_SECONDS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+_METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS"})
+
+REQUESTS = Counter("clustercar_requests", "Requests answered.", ["route", "status"], registry=None)
+DURATION = Histogram(
+    "clustercar_request_seconds", "Time to answer.", ["route"], buckets=_SECONDS, registry=None
+)
+IN_PROGRESS = Gauge(
+    "clustercar_requests_in_progress",
+    "Requests being answered.",
+    multiprocess_mode="livesum",
+    registry=None,
+)
+CLUSTERING = Histogram(
+    "clustercar_clustering_seconds", "Time to group one window.", buckets=_SECONDS, registry=None
+)
+
+
+def install(app: Flask, access_log: bool) -> None:
+    @app.before_request
+    def start() -> None:
+        g.started = time.perf_counter()
+        IN_PROGRESS.inc()
+
+    @app.after_request
+    def record(reply: Response) -> Response:
+        seconds = time.perf_counter() - g.started
+        # The route's name, never its path, which holds index names and ids.
+        route, status = request.endpoint or "none", reply.status_code
+        REQUESTS.labels(route, status).inc()
+        DURATION.labels(route).observe(seconds)
+        if status >= 500 or (access_log and request.blueprint != "operation"):
+            method = request.method if request.method in _METHODS else "other"
+            took = round(seconds * 1000, 1)
+            logs.event("request", method=method, route=route, status=status, ms=took)
+        return reply
+
+    @app.teardown_request
+    def finish(_: BaseException | None) -> None:
+        IN_PROGRESS.dec()
+
+
+def exposition() -> bytes:
+    registry = CollectorRegistry()
+    MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    return generate_latest(registry)

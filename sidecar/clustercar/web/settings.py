@@ -1,0 +1,23 @@
+"""What an operator chooses for one sidecar."""
+
+from dataclasses import dataclass
+
+from clustercar.engine.connection import Connection
+
+
+@dataclass(frozen=True)
+class Settings:
+    connection: Connection
+    host: str
+    port: int
+    allowed_hosts: frozenset[str]
+    workers: int
+    capacity: int
+    """Requests that one worker holds at a time."""
+    timeout: float
+    """Seconds to wait for the engine, and for a silent client."""
+    access_log: bool
+
+    def __post_init__(self) -> None:
+        if self.connection.headers:
+            raise ValueError("The sidecar holds no credentials.")

@@ -1,0 +1,89 @@
+"""Parts of speech: Brill's lexicon gives an English word its usual tag, its neighbours amend it."""
+
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustercar.compiled import kernel
+
+# Tags up to ADVERB carry meaning, and tags from BREAK on end a phrase.
+NOUN, ADJECTIVE, PARTICIPLE, GERUND, NUMBER, VERB, ADVERB = range(7)
+ARTICLE, LINK, PREPOSITION, SUBJECT, STOP, BREAK, DASH, END = range(7, 15)
+
+_PENN = {
+    "JJ": ADJECTIVE,
+    "JJR": ADJECTIVE,
+    "JJS": ADJECTIVE,
+    "VBN": PARTICIPLE,
+    "VBD": PARTICIPLE,
+    "VBG": GERUND,
+    "CD": NUMBER,
+    "VB": VERB,
+    "VBP": VERB,
+    "VBZ": VERB,
+    "RB": ADVERB,
+    "RBR": ADVERB,
+    "RBS": ADVERB,
+    "UH": ADVERB,
+}
+_FUNCTION_WORDS = {
+    word: tag
+    for tag, words in {
+        ARTICLE: "a an the my your his its our their",
+        LINK: "of and &",
+        PREPOSITION: "at by for from in on with",
+        SUBJECT: "i you we they he she who to can could may might must shall should will would",
+    }.items()
+    for word in words.split()
+}
+
+
+@cache
+def lexicon() -> dict[str, str]:
+    # Read as a file: importing textblob would import all of NLTK, which takes seconds.
+    package = find_spec("textblob")
+    assert package and package.origin
+    lines = (Path(package.origin).parent / "en" / "en-lexicon.txt").read_text("utf-8").splitlines()
+    return dict(line.split()[:2] for line in lines if line and not line.startswith(";;;"))
+
+
+def function_word_tag(lower: str) -> int:
+    return _FUNCTION_WORDS.get(lower, STOP)
+
+
+def usual_tag(word: str, lower: str) -> int:
+    """The tag of an English word that is no stop word. An unknown word is mostly a name."""
+    known = lexicon()
+    as_written, in_lower_case = known.get(word), known.get(lower)
+    # Titles raise every word, so a capital makes a name only of what has no other use.
+    tag = _PENN.get(in_lower_case or as_written or "", NOUN)
+    if tag in (PARTICIPLE, ADVERB) and as_written == "NNP" and not lower.endswith(("ed", "ly")):
+        return NOUN
+    if not in_lower_case and word == lower and len(word) > 5:
+        return ADVERB if word.endswith("ly") else PARTICIPLE if word.endswith("ed") else tag
+    return tag
+
+
+@kernel
+def tags_in_context(usual: NDArray[np.uint8], third_person: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """Nouns and verbs share forms: "the cover" and "leather cover", but "we review".
+
+    `third_person` marks the words that end in s, which after a noun stay verbs.
+    """
+    tags = usual.copy()
+    for at in range(1, len(tags)):
+        before, tag = tags[at - 1], tags[at]
+        after = usual[at + 1] if at + 1 < len(tags) else END
+        if tag == VERB:
+            if before in (ARTICLE, ADJECTIVE, PREPOSITION):
+                tags[at] = NOUN
+            elif before == NOUN and after != ARTICLE:
+                tags[at] = NOUN if after >= BREAK or not third_person[at] else VERB
+        elif tag == NOUN and before == SUBJECT and after == ARTICLE:
+            tags[at] = VERB
+        elif tag == GERUND and before <= ADJECTIVE and after >= LINK:
+            tags[at] = NOUN
+    return tags

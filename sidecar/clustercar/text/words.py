@@ -1,0 +1,175 @@
+"""What is known of a word, worked out once and kept in a bounded cache."""
+
+import struct
+import threading
+import unicodedata
+from functools import cache
+
+import numpy as np
+import regex
+import Stemmer
+
+from clustercar.text import tags
+from clustercar.text.languages import Language
+from clustercar.text.stop_words import furniture, stop_words
+
+# One token. Stems and spellings are hashes, which are only ever compared for equality.
+TOKEN = np.dtype(
+    {
+        "names": ["stem", "spelling", "start", "end", "tag", "flags"],
+        "formats": ["<i8", "<i8", "<u2", "<u2", "u1", "u1"],
+    },
+    align=True,
+)
+_pack = struct.Struct("<qqHHBB2x").pack
+
+OPENS_CHUNK, JOINED, CAPITAL, FURNITURE, IDEOGRAPH, ENDS_IN_S, SHORT = (1 << n for n in range(7))
+
+FIELD_END = "\x00"  # as a chunk of its own
+
+MAX_CACHED_CHUNKS = 200_000  # over all languages; about 40 MB
+MAX_CACHED_LENGTH = 40
+MAX_WORD_LENGTH = 50
+
+_LETTER = r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
+_PIECE = regex.compile(
+    rf"""(?V1x)
+    (?P<address>(?:https?://|www\.)[!-~]+
+      | (?<![\w.@-])[A-Za-z0-9][A-Za-z0-9.@-]*\.(?:com|org|net|edu|gov|info|co\.[a-z]{{2}})\b[!-~]*)
+    | (?P<word>{_LETTER}+(?:(?:['’.&]|(?<=\d),(?=\d)(?<!\p{{L}}\d+,)){_LETTER}+)*(?:\+\+|\#)?
+      | \p{{Katakana}}[\p{{Katakana}}ーｰﾞﾟ\p{{M}}]*)
+    | (?P<ideograph>\p{{Han}})
+    | (?P<particle>\p{{Hiragana}}+)
+    | (?P<joiner>(?<=\w)[-‐‑_](?=\w) | [®™\u00ad\u200b-\u200d])
+    | (?P<mark>[^\p{{L}}\p{{N}}])
+    """
+)
+_ELISION = regex.compile(r"(?i)(?:\p{L}|qu|un|[dn]ell|[ds][au]ll|all)['’](?=\p{L})")
+_ELIDING = {"ca", "fr", "it"}
+_ACCENTS = dict.fromkeys(range(0x300, 0x370)) | {ord("ı"): "i", ord("ß"): "ss"}
+_DASHES = {"-", "–", "—", "|", "--", "::", "·", "•", "»"}
+# Chinese particles that are seldom part of a longer word.
+_PARTICLES = "的了是和与與及或在也吗嗎呢吧这這"
+
+
+class Vocabulary(dict[str, bytes]):
+    """Maps a chunk, which is the text between two spaces, to its packed tokens."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self._stop_words = stop_words(language.code)
+        algorithm = language.name.lower()
+        self._stemmer = Stemmer.Stemmer(algorithm, 0) if algorithm in Stemmer.algorithms() else None
+        self._stemming = threading.Lock()
+        self._furniture = {language.lower(word) for word in furniture(language.code)}
+
+    def __missing__(self, chunk: str) -> bytes:
+        if chunk.isascii() and chunk.isalpha():
+            packed = self._word(chunk, 0, OPENS_CHUNK)
+        else:
+            packed = self._pieces(chunk)
+        if len(chunk) <= MAX_CACHED_LENGTH:
+            if not len(self) % 1000:
+                _forget_if_full()
+            self[chunk] = packed
+        return packed
+
+    def stem(self, lower: str) -> str:
+        if self._stemmer:
+            with self._stemming:
+                lower = self._stemmer.stemWord(lower)
+        if not lower.isascii():
+            lower = unicodedata.normalize("NFD", lower).translate(_ACCENTS)
+        return lower[: self.language.stem_length] if lower.isalpha() else lower
+
+    def _pieces(self, chunk: str) -> bytes:
+        if chunk == "&":
+            return _pack(hash("and"), hash(chunk), 0, 1, tags.LINK, OPENS_CHUNK)
+        if chunk == FIELD_END:
+            return _pack(0, 0, 0, 0, tags.END, OPENS_CHUNK)
+        if chunk in _DASHES:
+            return _pack(0, 0, 0, 0, tags.DASH, OPENS_CHUNK)
+        packed = []
+        flags = OPENS_CHUNK
+        for piece in _PIECE.finditer(chunk):
+            kind, text, (start, end) = piece.lastgroup, piece[0], piece.span()
+            if kind == "joiner":
+                flags |= JOINED if packed else 0
+                continue
+            if kind == "word":
+                packed.append(self._word(text, start, flags))
+            elif kind == "ideograph" and text not in _PARTICLES:
+                packed.append(
+                    _pack(hash(text), hash(text), start, end, tags.NOUN, flags | IDEOGRAPH)
+                )
+            elif kind == "particle" and len(text) > 2 and text not in self._stop_words:
+                packed.append(_pack(hash(text), hash(text), start, end, tags.VERB, flags))
+            elif kind in ("ideograph", "particle"):
+                tag = tags.LINK if text in "的の" else tags.STOP
+                packed.append(_pack(hash(text), hash(text), start, end, tag, flags))
+            else:
+                packed.append(_pack(0, 0, start, end, tags.BREAK, flags))
+            flags = 0
+        return b"".join(packed) or _pack(0, 0, 0, 0, tags.BREAK, OPENS_CHUNK)
+
+    def _word(self, word: str, start: int, flags: int) -> bytes:
+        code = self.language.code
+        if len(word) > MAX_WORD_LENGTH:
+            return _pack(0, 0, 0, 0, tags.BREAK, flags)
+        if code in _ELIDING and (article := _ELISION.match(word)):
+            head, rest = word[: article.end()], word[article.end() :]
+            elided = _pack(hash(head[0].lower()), hash(head), start, start, tags.LINK, flags)
+            return elided + self._word(rest, start + len(head), 0)
+        word, contracted = self._without_ending(word)
+        lower = self.language.lower(word if word.isascii() else unicodedata.normalize("NFKC", word))
+        if contracted or (lower in self._stop_words and word not in ("US", "IT")):
+            stem = lower
+            tag = tags.function_word_tag(lower) if code == "en" else self._link_or_stop(lower)
+        else:
+            numeric = lower.replace(".", "").replace(",", "").isdigit()
+            stem = lower if numeric else self.stem(lower.replace(".", ""))
+            tag = tags.NUMBER if numeric else tags.NOUN
+            if code == "en" and not numeric and word not in ("US", "IT"):
+                tag = tags.usual_tag(word, lower)
+        flags |= (
+            CAPITAL * word[0].isupper()
+            | FURNITURE * (lower in self._furniture)
+            | ENDS_IN_S * lower.endswith("s")
+            | SHORT * (len(lower) < 2 or (len(lower) == 2 and lower < "ɐ" and not word.isupper()))
+        )
+        return _pack(hash(stem), hash(word), start, start + len(word), tag, flags)
+
+    def _without_ending(self, word: str) -> tuple[str, bool]:
+        """Drop what follows an apostrophe if it is grammar; say whether a verb was contracted."""
+        if word.isalnum():
+            return word, False
+        head, _, ending = word.replace("’", "'").rpartition("'")
+        if head and (self.language.code == "tr" or ending in ("s", "S")):
+            return word[: len(head)], False
+        contractions = ("t", "ll", "re", "ve", "d", "m")
+        return word, bool(head) and self.language.code == "en" and ending.lower() in contractions
+
+    @staticmethod
+    def _link_or_stop(lower: str) -> int:
+        # With no tagger, the shortest stop words stand for articles and prepositions.
+        return tags.PREPOSITION if len(lower) <= 3 else tags.STOP
+
+
+_in_use: list[Vocabulary] = []
+
+
+@cache
+def vocabulary(language: Language) -> Vocabulary:
+    words = Vocabulary(language)
+    _in_use.append(words)
+    return words
+
+
+def forget_words() -> None:
+    for words in _in_use:
+        words.clear()
+
+
+def _forget_if_full() -> None:
+    if sum(map(len, _in_use)) >= MAX_CACHED_CHUNKS:
+        forget_words()

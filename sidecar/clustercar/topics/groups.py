@@ -1,0 +1,11 @@
+"""What clustering gives back."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Group:
+    label: str
+    phrases: tuple[str, ...]  # the label first
+    score: float
+    hits: tuple[int, ...]  # positions in the texts that were clustered

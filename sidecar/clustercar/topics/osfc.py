@@ -1,0 +1,101 @@
+"""The entry point: search hits in, labelled groups out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+from clustercar.errors import InputError
+from clustercar.text.excerpts import Text
+from clustercar.text.languages import Language, language
+from clustercar.topics.groups import Group
+from clustercar.topics.labels import label_at
+from clustercar.topics.paper import paper_groups
+from clustercar.topics.window import read_window
+
+__all__ = ["ALGORITHMS", "OSFC", "Group", "warm_up"]
+
+ALGORITHMS = ("osfc", "osfc-paper")
+MAX_LIST_LENGTH = 1000
+MAX_PHRASE_CHARACTERS = 200
+_BOUNDS = {
+    "max_groups": (1, 100),
+    "min_group_size": (2, 10_000),
+    "max_phrases": (1, 10),
+    "max_label_words": (1, 8),
+}
+
+
+@dataclass(frozen=True)
+class OSFC:
+    """Optimized Snippet Flat Clustering. An instance keeps no state, so threads may share it.
+
+    >>> titles = ["Glass kettle", "Glass kettles", "Steel kettle", "Kettle of steel"]
+    >>> [(group.label, group.hits) for group in OSFC().cluster(titles, query="kettle")]
+    [('Glass Kettle', (0, 1)), ('Steel', (2, 3))]
+    """
+
+    algorithm: str = "osfc"
+    max_groups: int = 15
+    language: str | Language = "en"
+    exclude_labels: Sequence[str] = ()  # phrases that neither name a group nor hold one together
+    min_group_size: int = 2
+    max_phrases: int = 3
+    max_label_words: int = 4  # stop words do not count
+    stop_words: Sequence[str] = ()  # added to the language's own
+    label_filters: Sequence[str] = ()  # globs such as "free *"; a phrase that matches is not shown
+
+    def __post_init__(self) -> None:
+        if self.algorithm not in ALGORITHMS:
+            raise InputError(
+                f"Unknown algorithm {self.algorithm!r}. Choose one of: {', '.join(ALGORITHMS)}."
+            )
+        language(self.language)
+        for key, (least, most) in _BOUNDS.items():
+            value = getattr(self, key)
+            if type(value) is not int or not least <= value <= most:
+                raise InputError(f"{key} must be a whole number from {least} to {most}: {value!r}.")
+        for key in ("exclude_labels", "stop_words", "label_filters"):
+            object.__setattr__(self, key, _phrase_list(key, getattr(self, key)))
+
+    def cluster(
+        self,
+        texts: Sequence[Text],
+        query: str = "",
+        *,
+        languages: Sequence[str | Language | None] | None = None,
+        vectors: Sequence[Sequence[float] | None] | None = None,
+    ) -> list[Group]:
+        """Group `texts`, each a string or a hit's several fields. The best group comes first."""
+        if len(texts) < 2:
+            return []
+        default = language(self.language)
+        spoken = [language(name) if name else default for name in languages or [None] * len(texts)]
+        window = read_window(
+            texts, query, spoken, excluded=(*self.exclude_labels, *self.stop_words)
+        )
+        groups = paper_groups(window, partial(label_at, window, ()))
+        large = (group for group in groups if len(group.hits) >= self.min_group_size)
+        return [
+            replace(group, phrases=group.phrases[: self.max_phrases])
+            for group in islice(large, self.max_groups)
+        ]
+
+
+def _phrase_list(key: str, phrases: Sequence[str]) -> tuple[str, ...]:
+    if not isinstance(phrases, list | tuple | set | frozenset) or not all(
+        isinstance(phrase, str) for phrase in phrases
+    ):
+        raise InputError(f"{key} must be a list of strings.")
+    if len(phrases) > MAX_LIST_LENGTH or max(map(len, phrases), default=0) > MAX_PHRASE_CHARACTERS:
+        raise InputError(
+            f"{key} takes at most {MAX_LIST_LENGTH} entries of {MAX_PHRASE_CHARACTERS} characters."
+        )
+    return tuple(phrases)
+
+
+def warm_up() -> None:
+    """Compile the kernels and read the English lexicon, so that no request has to wait for it."""
+    texts = ["glass kettle", "glass kettles", "steel lid", "steel lids"]
+    for algorithm in ALGORITHMS:
+        OSFC(algorithm).cluster(texts, "kettle")

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import orjson
 
 from clustercar.engine.client import NDJSON, Engine, Json
-from clustercar.engine.errors import EngineError, is_overload
+from clustercar.engine.errors import EngineError, RefusalError, is_overload
 from clustercar.engine.retry import attempts
 
 MAX_ITEMS, MAX_BYTES = 2_000, 5_000_000
-_OUTCOME = {"filter_path": "items.*.status,items.*.error,items.*._seq_no"}
+_OUTCOME = {"filter_path": "items.*.status,items.*.error,items.*._seq_no,items.*._primary_term"}
 
 
 def action(verb: str, target: Json, body: Json | None = None) -> bytes:
@@ -32,19 +32,27 @@ def batches(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
         yield batch
 
 
-def write(engine: Engine, actions: Sequence[bytes]) -> list[Json]:
-    """Each action's `status`, with its `_seq_no` or `error`, in the order given."""
+def write(engine: Engine, actions: Sequence[bytes], never_create: Iterable[str] = ()) -> list[Json]:
+    """Each action's `status`, with its `_seq_no` or `error`, in the order given.
+
+    A bulk request creates any index it names that is missing, unless one of its items demands
+    that the name be an alias. So each of `never_create` gets such an item, which always fails.
+    """
+    guards = [
+        action("update", {"_index": index, "_id": "-", "require_alias": True}, {"doc": {}})
+        for index in never_create
+    ]
     outcomes: list[Json] = [{}] * len(actions)
     waiting = list(range(len(actions)))
     for last in attempts(engine.attempts) if actions else ():
-        body = b"".join([actions[place] for place in waiting])
+        body = b"".join([actions[place] for place in waiting] + guards)
         try:
             reply = engine.send("POST", "/_bulk", body, params=_OUTCOME, content_type=NDJSON).json()
         except EngineError as error:
             if last or not error.transient:
                 raise
             continue
-        for place, item in zip(waiting, reply["items"], strict=True):
+        for place, item in zip(waiting, reply["items"][: len(waiting)], strict=True):
             (outcomes[place],) = item.values()
         waiting = [
             place
@@ -54,4 +62,12 @@ def write(engine: Engine, actions: Sequence[bytes]) -> list[Json]:
         ]
         if not waiting:
             break
+    return outcomes
+
+
+def checked(outcomes: list[Json], allow: int | None = None) -> list[Json]:
+    """The same outcomes, unless one is an error with another status than `allow`."""
+    for outcome in outcomes:
+        if "error" in outcome and outcome["status"] != allow:
+            raise RefusalError(outcome["status"], outcome)
     return outcomes

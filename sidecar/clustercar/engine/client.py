@@ -1,6 +1,7 @@
 """Requests as plain JSON over the official client's transport, which every engine accepts."""
 
 import copy
+import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -49,8 +50,9 @@ class Reply:
     def json(self, allow: Collection[int] = ()) -> Any:
         """The parsed body. An error status outside `allow` raises RefusalError."""
         try:
-            parsed = orjson.loads(self.body or b"{}")
-        except orjson.JSONDecodeError:
+            # Unlike orjson, this takes half an emoji, which titles cut to a length often end in.
+            parsed = json.loads(self.body or b"{}")
+        except ValueError:
             status = self.status if self.status >= 300 else 502
             raise RefusalError(status, "the reply is not JSON") from None
         if self.status >= 300 and self.status not in allow:
@@ -81,6 +83,10 @@ class Engine:
             raise InputError(f"Cannot use the engine's address or CA file: {error}") from error
         # The node hands back bytes, so a reply can be passed on without being parsed.
         self._node = client.transport.node_pool.get()
+
+    @property
+    def url(self) -> str:
+        return str(self._node.base_url)
 
     def as_caller(self, headers: Mapping[str, str]) -> "Engine":
         """The same pool under another caller's credentials."""

@@ -1,0 +1,93 @@
+"""The indices behind a name, and their fields."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from clustercar.engine.client import Engine, Json, index_path
+from clustercar.engine.errors import RefusalError
+from clustercar.errors import NotFoundError
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    spec: Json
+    source_paths: tuple[str, ...]
+    """Where its values stand in `_source`: a sub-field, alias or copy has none of its own."""
+
+    @property
+    def type(self) -> str:
+        return str(self.spec.get("type", "object"))
+
+
+@dataclass(frozen=True)
+class Index:
+    name: str
+    mappings: Json
+    settings: Json
+    aliases: dict[str, Json]
+
+    @property
+    def uuid(self) -> str:
+        return str(self.settings.get("uuid", self.name))
+
+    def setting(self, dotted: str) -> Any:
+        value: Any = self.settings
+        for key in dotted.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        """By full name, with an alias standing for its target."""
+        fields = {field.name: field for field in _walk(self.mappings, "")}
+        for origin in list(fields.values()):
+            for name in origin.spec.get("copy_to", ()):
+                for field in [each for each in fields.values() if name in each.source_paths[:1]]:
+                    paths = (*field.source_paths, origin.name)
+                    fields[field.name] = replace(field, source_paths=paths)
+        return {
+            name: fields.get(field.spec["path"], field) if field.type == "alias" else field
+            for name, field in fields.items()
+        }
+
+
+def _walk(parent: Json, prefix: str) -> Iterator[Field]:
+    for key, spec in parent.get("properties", {}).items():
+        name = prefix + key
+        yield Field(name, spec, (name,))
+        for sub_key, sub_spec in spec.get("fields", {}).items():
+            yield Field(f"{name}.{sub_key}", sub_spec, (name,))
+        yield from _walk(spec, f"{name}.")
+
+
+def indices_of(engine: Engine, name: str) -> list[Index]:
+    """The concrete indices behind an index name, alias, data stream or pattern."""
+    found = engine.call("GET", index_path(name), allow=[404])
+    if not found or found.get("status") == 404:
+        raise NotFoundError(f"There is no index or alias named {name!r}.")
+    return [
+        Index(index, body["mappings"], body["settings"]["index"], body.get("aliases", {}))
+        for index, body in sorted(found.items())
+    ]
+
+
+def exists(engine: Engine, name: str) -> bool:
+    return engine.call("GET", index_path(name, "_alias"), allow=[404]).get("status") != 404
+
+
+def create_if_absent(engine: Engine, name: str, body: Json) -> None:
+    if exists(engine, name):
+        return
+    try:
+        engine.call("PUT", index_path(name), body)
+    except RefusalError as error:
+        if error.kind != "resource_already_exists_exception":
+            raise
+
+
+def refresh(engine: Engine, name: str) -> None:
+    """Without the privilege, the index's own refresh interval has to do."""
+    engine.call("POST", index_path(name, "_refresh"), allow=[403])

@@ -1,0 +1,1 @@
+"""What a catalogue keeps in the engine between runs."""

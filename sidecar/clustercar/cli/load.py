@@ -1,0 +1,111 @@
+"""`clustercar load`."""
+
+import codecs
+from pathlib import Path
+
+import click
+
+from clustercar.cli.shared import connect, json_option, print_json, progress_bars, url_option
+from clustercar.jobs.loading.index import KINDS
+from clustercar.jobs.loading.load import LoadReport, load
+from clustercar.jobs.loading.source import FORMATS, Source
+
+_PROBLEMS_SHOWN = 20
+
+file_type = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _encoding(context: click.Context, option: click.Parameter, name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise click.BadParameter(f"{name!r} is not an encoding that Python knows.") from None
+    return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+
+
+def _character(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    text = "\t" if text in ("\\t", "tab") else text
+    if text and (len(text) > 1 or text in "\r\n"):
+        raise click.BadParameter("Give one character.")
+    return text
+
+
+encoding_option = click.option(
+    "--encoding", default="utf-8", show_default=True, callback=_encoding, help="Of a text file."
+)
+
+
+@click.command("load")
+@click.argument("file", type=file_type)
+@click.option("--index", required=True, metavar="NAME", help="Created unless it exists.")
+@click.option("--kind", type=click.Choice(KINDS), default="offers", show_default=True)
+@click.option("--id-field", default="id", show_default=True, help="The column with the ids.")
+@click.option("--make-ids", is_flag=True, help="Make ids from the rows' content instead.")
+@click.option("--append", is_flag=True, help="Add to an index that holds documents.")
+@click.option(
+    "--price-field",
+    "price_fields",
+    multiple=True,
+    metavar="COLUMN",
+    help="Store it as a number; may repeat.  [default: columns that look like prices]",
+)
+@click.option("--decimal-mark", type=click.Choice([".", ","]), help="For prices such as 1,299.")
+@click.option("--format", "format_", type=click.Choice(FORMATS), help="[default: by file ending]")
+@encoding_option
+@click.option("--delimiter", callback=_character, help="Of CSV cells.  [default: detected]")
+@click.option("--quote", default='"', callback=_character, help="Of CSV cells; '' for none.")
+@click.option("--shards", type=click.IntRange(1, 1024), default=1, help="Of a new index.")
+@url_option
+@json_option
+def command(
+    file: Path,
+    index: str,
+    kind: str,
+    id_field: str,
+    make_ids: bool,
+    append: bool,
+    price_fields: tuple[str, ...],
+    decimal_mark: str | None,
+    format_: str | None,
+    encoding: str,
+    delimiter: str | None,
+    quote: str,
+    shards: int,
+    url: str | None,
+    as_json: bool,
+) -> None:
+    """Load a CSV, TSV, JSON, NDJSON or Parquet file, gzipped or not, into an index."""
+    source = Source(file, None if make_ids else id_field, format_, encoding, delimiter, quote)
+    with progress_bars() as progress:
+        report = load(
+            connect(url),
+            source,
+            index,
+            kind=kind,
+            append=append,
+            price_fields=price_fields,
+            decimal_mark=decimal_mark,
+            shards=shards,
+            progress=progress,
+        )
+    if as_json:
+        print_json(report)
+    else:
+        print_report(report)
+    if left_out := report.rejected + report.repeated:
+        raise click.ClickException(
+            f"{left_out:,} of {left_out + report.loaded:,} rows were not loaded: "
+            f"{report.rejected:,} rejected, {report.repeated:,} with a repeated id. "
+            "Mend the file and load it again with --append."
+        )
+
+
+def print_report(report: LoadReport) -> None:
+    click.echo(f"Loaded {report.loaded:,} documents into {report.index}.")
+    if report.price_fields:
+        click.echo(f"Stored as numbers: {', '.join(report.price_fields)}.")
+    for problem in report.problems[:_PROBLEMS_SHOWN]:
+        click.echo(f"{problem.place}: {problem.reason}.", err=True)
+    hidden = report.rejected + report.repeated + report.unread_prices - _PROBLEMS_SHOWN
+    if hidden > 0:
+        click.echo(f"... and {hidden:,} more; --json lists the first 1,000.", err=True)

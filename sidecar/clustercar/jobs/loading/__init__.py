@@ -1,0 +1,1 @@
+"""Files into indices made from our templates."""

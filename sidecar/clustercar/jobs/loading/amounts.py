@@ -1,0 +1,113 @@
+"""Prices as people write them, and which columns hold them."""
+
+import math
+import unicodedata
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import regex
+
+from clustercar.errors import InputError
+
+_PRICE_NAME = regex.compile(r"price|cost|preis|prix|precio|prezzo|pre[çc]o|prijs", regex.I)
+_CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}|kr\.?|zł|Kč|TL)"
+_AMOUNT = regex.compile(rf"({_CURRENCY})? ?(-?)([0-9.,][0-9.,'’ ]*?)(?:[.,]-)? ?({_CURRENCY})?")
+_EXPONENT = regex.compile(r"-?[0-9](\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
+_DIGITS = {
+    mark: regex.compile(
+        rf"([0-9]*|[1-9][0-9]{{0,2}}(?:[{group}'’ ][0-9]{{2,3}})*[{group}'’ ][0-9]{{3}})"
+        rf"(?:[{mark}]([0-9]+))?"
+    )
+    for mark, group in (".,", ",.")
+}
+
+
+class Amount(NamedTuple):
+    readings: dict[str, float]
+    """The value under each decimal mark that the text allows."""
+    decimals: int
+    money: bool
+    """Whether it has a currency sign or cents."""
+
+
+@lru_cache(maxsize=50_000)
+def parse_amount(text: str) -> Amount | None:
+    text = unicodedata.normalize("NFKC", text).strip()
+    if _EXPONENT.fullmatch(text):
+        return Amount({".": float(text), ",": float(text)}, 0, False)
+    if not (parts := _AMOUNT.fullmatch(text)):
+        return None
+    before, sign, digits, after = parts.groups()
+    readings, decimals = {}, []
+    for mark, pattern in _DIGITS.items():
+        if number := pattern.fullmatch(digits):
+            whole, fraction = regex.sub(r"\D", "", number[1]), number[2] or ""
+            readings[mark] = float(f"{sign}{whole or 0}.{fraction}")
+            decimals.append(len(fraction))
+    if not readings:
+        return None
+    has_sign = bool(regex.search(r"\p{Sc}", f"{before}{after}"))
+    return Amount(readings, min(decimals), has_sign or min(decimals) == 2)
+
+
+@dataclass
+class Column:
+    """What the values of one column say about being prices."""
+
+    name: str
+    amounts: int = 0
+    others: int = 0
+    money: bool = False
+    longest_fraction: int = 0
+    marks: set[str] = field(default_factory=set)
+    ambiguous: tuple[str, str] | None = None
+
+    def see(self, place: str, value: Any) -> None:
+        if value is None or value == "":
+            return
+        if isinstance(value, (dict, list, bool)):
+            self.others += 1
+        elif not isinstance(value, str):
+            self.amounts += 1
+        elif len(value) > 40 or not (amount := parse_amount(value)):
+            self.others += 1
+        else:
+            self.amounts += 1
+            self.money |= amount.money
+            self.longest_fraction = max(self.longest_fraction, amount.decimals)
+            if len(amount.readings) == 1:
+                self.marks.update(amount.readings)
+            elif amount.readings["."] != amount.readings[","]:
+                self.ambiguous = self.ambiguous or (place, value)
+
+    @property
+    def named_as_price(self) -> bool:
+        return bool(_PRICE_NAME.search(self.name))
+
+    @property
+    def holds_prices(self) -> bool:
+        """Mostly amounts under a price's name, or nothing but money under any name."""
+        if self.named_as_price:
+            return self.amounts >= max(self.others, 1)
+        return self.money and not self.others and self.longest_fraction <= 2
+
+    def decimal_mark(self) -> str:
+        """The mark for values such as 1,299, taken from the column's other values."""
+        if self.ambiguous and len(self.marks) != 1:
+            place, value = self.ambiguous
+            raise InputError(
+                f"In column {self.name!r}, {place}, {value!r} may hold thousands or decimals, and "
+                "the other rows do not settle it. Pass --decimal-mark . or --decimal-mark ,"
+            )
+        return max(self.marks, default=".")
+
+
+def to_number(value: Any, decimal_mark: str) -> float | None:
+    if isinstance(value, (dict, list, bool)):
+        return None
+    if not isinstance(value, str):
+        return value if math.isfinite(value) else None
+    if not (amount := parse_amount(value)):
+        return None
+    return amount.readings.get(decimal_mark, next(iter(amount.readings.values())))

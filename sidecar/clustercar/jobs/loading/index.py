@@ -1,0 +1,52 @@
+"""The index that a file goes into."""
+
+from collections.abc import Iterable
+
+from clustercar.engine.client import Engine, Json, index_path
+from clustercar.errors import InputError
+from clustercar.resources import shipped_json
+
+KINDS = ("offers", "documents")
+CREATED_BY_LOAD = {"clustercar": {"created_by": "load"}}
+_PRICE = {"type": "double", "fields": {"keyword": {"type": "keyword"}}}
+
+
+def index_definition(kind: str) -> Json:
+    """The template's settings and mappings, with the analyzer that it is composed of."""
+    template: Json = shipped_json(f"index_templates/{kind}.json")["template"]
+    template["settings"]["analysis"] = shipped_json(f"analyzers/{kind.removesuffix('s')}.json")
+    return template
+
+
+def create_index(
+    engine: Engine, index: str, kind: str, price_fields: Iterable[str] = (), shards: int = 1
+) -> None:
+    definition = index_definition(kind)
+    definition["settings"]["number_of_shards"] = shards
+    definition["mappings"]["_meta"] = CREATED_BY_LOAD
+    definition["mappings"].setdefault("properties", {}).update(dict.fromkeys(price_fields, _PRICE))
+    engine.call("PUT", index_path(index), definition)
+
+
+def existing_fields(engine: Engine, index: str, append: bool) -> dict[str, str] | None:
+    """The type of each top-level field, or None where the index is still to be made."""
+    if "*" in index or "," in index:
+        raise InputError(f"{index!r} is a pattern or a list. Name the one index to load into.")
+    found = engine.call("GET", index_path(index, "_mapping"), allow=[404])
+    if found.get("status") == 404:
+        return None
+    if not append:
+        engine.call("POST", index_path(index, "_refresh"))
+        body = {"size": 0, "track_total_hits": True}
+        strict = {"allow_partial_search_results": "false"}
+        hits = engine.call("POST", index_path(index, "_search"), body, params=strict)["hits"]
+        if count := hits["total"]["value"]:
+            raise InputError(
+                f"Index {index!r} already holds {count:,} documents. Choose another name, or "
+                "pass --append to add to it and replace the documents that have the same ids."
+            )
+    return {
+        name: field.get("type", "object")
+        for member in found.values()
+        for name, field in member["mappings"].get("properties", {}).items()
+    }

@@ -1,0 +1,140 @@
+"""CSV and TSV. Every cell stays text, so ids and GTINs keep their leading zeros."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from clustercar.errors import InputError
+from clustercar.jobs.loading.source import Record, Rejection, Source
+
+MAX_CELL_CHARACTERS = 10_000_000
+_SAMPLE_LINES, _HEADER_ROWS = 200, 30
+_ROUNDED_CODE = re.compile(r"\d[.,]\d{1,5}E\+1\d")
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')
+
+Row = tuple[str, list[str] | csv.Error]
+
+
+def read_table(source: Source) -> Iterator[Record | Rejection]:
+    rows = _rows(source)
+    top = list(islice(rows, _HEADER_ROWS))
+    if not top:
+        return
+    start, header = _header(source, top)
+    names = _column_names(source, header)
+    for place, cells in chain(top[start + 1 :], rows):
+        if isinstance(cells, csv.Error):
+            yield Rejection(
+                place,
+                f"its quotes do not pair up ({cells}). Double each quote inside a quoted cell "
+                "or, if the file quotes nothing, pass --quote ''",
+            )
+        elif len(cells) < len(names) or any(cells[len(names) :]):
+            yield Rejection(place, f"the header has {len(names)} cells and this row {len(cells)}")
+        elif cells == header:
+            continue  # Exports that were joined end to end repeat their header.
+        elif rounded := next(filter(_ROUNDED_CODE.fullmatch, cells), None):
+            yield Rejection(
+                place, f"a spreadsheet has rounded a long code to {rounded}. Export it as text"
+            )
+        else:
+            yield Record(place, {name: c for name, c in zip(names, cells, strict=False) if c})
+
+
+def _rows(source: Source) -> Iterator[Row]:
+    """Rows that hold something, each with the lines that it spans."""
+    csv.field_size_limit(MAX_CELL_CHARACTERS)
+    delimiter, escape = _dialect(source)
+    with source.open_text() as text:
+        reader = csv.reader(
+            text,
+            delimiter=delimiter,
+            quotechar=source.quote or None,
+            quoting=csv.QUOTE_MINIMAL if source.quote else csv.QUOTE_NONE,
+            escapechar=escape,
+            skipinitialspace=True,
+            strict=True,
+        )
+        while True:
+            first = reader.line_num + 1
+            cells: list[str] | csv.Error
+            try:
+                cells = [_cell(cell) for cell in next(reader)]
+            except StopIteration:
+                return
+            except csv.Error as error:
+                cells = error
+            if isinstance(cells, csv.Error) or any(cells):
+                last = reader.line_num
+                yield (f"line {first}" if first == last else f"lines {first}-{last}"), cells
+
+
+def _cell(cell: str) -> str:
+    cell = cell.strip().strip("\0")
+    # Exporters write ="0123" to keep a spreadsheet from dropping the zero.
+    if cell.startswith("=") and (formula := _TEXT_FORMULA.fullmatch(cell)):
+        return formula[1]
+    return cell
+
+
+def _dialect(source: Source) -> tuple[str, str | None]:
+    """The delimiter and the escape character, as DuckDB finds them in the first lines."""
+    with source.open_text() as text:
+        lines = [line.rstrip("\r\n") for line in islice(text, _SAMPLE_LINES)]
+    # The header is the one line that surely has a delimiter between all of its cells.
+    header = [line for line in lines[:_HEADER_ROWS] if any(map(source.is_id, _words(line)))]
+    delimiter = source.delimiter or _sniff(header[:1] or lines, source.quote)[0]
+    return delimiter, "\\" if _sniff(lines, source.quote, delimiter)[1] == "\\" else None
+
+
+def _words(line: str) -> list[str]:
+    return re.split(r'[,;|\t"]', line)
+
+
+def _sniff(lines: list[str], quote: str, delimiter: str | None = None) -> tuple[str, str]:
+    with TemporaryDirectory() as folder, duckdb.connect() as database:
+        sample = Path(folder, "sample.csv")
+        sample.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        query = (
+            "SELECT Delimiter, Escape FROM sniff_csv(?, all_varchar = true, ignore_errors = true, "
+            f"quote = ?{', delim = ?' if delimiter else ''})"
+        )
+        values = [str(sample), quote, *([delimiter] if delimiter else [])]
+        try:
+            (found,) = database.execute(query, values).fetchall()
+        except duckdb.InvalidInputException:
+            # Broken quoting defeats the sniffer; the reader then names the lines at fault.
+            return delimiter or ",", ""
+        return found[0], found[1]
+
+
+def _header(source: Source, top: list[Row]) -> tuple[int, list[str]]:
+    """The first row that names the id column, or else the first of the fullest."""
+    rows = [cells if isinstance(cells, list) else [] for _, cells in top]
+    filled = [sum(map(bool, cells)) for cells in rows]
+    for number, cells in enumerate(rows):
+        if any(map(source.is_id, cells)):
+            return number, cells
+    usual = max(set(filled), key=lambda width: (filled.count(width), width))
+    number = next(number for number, width in enumerate(filled) if width >= usual)
+    return number, rows[number]
+
+
+def _column_names(source: Source, header: list[str]) -> list[str]:
+    """The header's names, with a name for each blank one and no dot where the engine refuses it."""
+    named = max((number for number, name in enumerate(header, 1) if name), default=0)
+    names = []
+    for number, name in enumerate(header[:named], 1):
+        parts = name.split(".")
+        parents = (".".join(parts[:depth]) for depth in range(1, len(parts)))
+        if not source.is_id(name) and (not all(parts) or any(up in header for up in parents)):
+            name = "_".join(filter(None, parts))
+        names.append(name or f"column_{number}")
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"The header of {source.path} names {repeated[0]!r} twice. Rename one.")
+    return names

@@ -1,0 +1,128 @@
+"""Offers as flat integer arrays, the one input of every matcher."""
+
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import chain, count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustercar.errors import InputError
+from clustercar.text.offer_terms import fold, offer_terms
+
+BREAK = -1
+"""Stands between fields and between array values, so that no code is joined across them."""
+
+_PUNCTUATION = re.compile(r"[\W_]+")
+_WHOLE_FLOAT = re.compile(r"^(\d{7,})\.0$")
+_ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d[.,]\d+e\+\d+")
+_PLACEHOLDER = re.compile(
+    r"(.)\1*|1234(5(6(7(8(90?\d{0,4})?)?)?)?)?|na|nan|nil|no|none|null|undefined|unknown|tb[acd]"
+    r"|(doesnot|doesnt|not)(apply|applicable|available)|missing|empty|default|generic|unbranded"
+    r"|nichtzutreffend|nonapplicable|nonapplicabile|noaplicable|no(ean|upc|gtin|mpn|barcode)|"
+)
+
+
+@dataclass(frozen=True)
+class Offers:
+    """Offer `i` has the vocabulary numbers `terms[starts[i]:starts[i + 1]]`, in title order.
+
+    Merchants and identifiers are keys, with 0 for none. No result depends on the order of the
+    vocabulary or on entries that no offer uses.
+    """
+
+    vocabulary: Sequence[str]
+    terms: NDArray[np.int32]
+    starts: NDArray[np.int64]
+    merchants: NDArray[np.int64]
+    identifiers: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @classmethod
+    def from_titles(
+        cls,
+        titles: Iterable[str],
+        merchants: Iterable[object] | None = None,
+        identifiers: Iterable[object] | None = None,
+    ) -> "Offers":
+        """Analyse raw titles as the offer analyzer would."""
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        terms_of = _ChunkTerms(numbers).__getitem__
+        terms, starts = array("i"), array("q", [0])
+        for title in titles:
+            terms.extend(chain.from_iterable(map(terms_of, title.split())))
+            starts.append(len(terms))
+        size = len(starts) - 1
+        return cls(
+            list(numbers),
+            np.asarray(terms, np.int32),
+            np.asarray(starts, np.int64),
+            _keys("merchants", merchants, merchant_key, size),
+            _keys("identifiers", identifiers, identifier_key, size),
+        )
+
+    def followed_by(self, others: "Offers") -> "Offers":
+        """These offers and then the others."""
+        shifted = np.where(others.terms == BREAK, BREAK, others.terms + len(self.vocabulary))
+        return Offers(
+            [*self.vocabulary, *others.vocabulary],
+            np.concatenate([self.terms, shifted], dtype=np.int32),
+            np.concatenate([self.starts, others.starts[1:] + self.starts[-1]]),
+            np.concatenate([self.merchants, others.merchants]),
+            np.concatenate([self.identifiers, others.identifiers]),
+        )
+
+
+class _ChunkTerms(dict[str, list[int]]):
+    """No term spans white space, so each distinct chunk is analysed once."""
+
+    def __init__(self, numbers: dict[str, int]) -> None:
+        self._number = numbers.__getitem__
+
+    def __missing__(self, chunk: str) -> list[int]:
+        self[chunk] = terms = list(map(self._number, offer_terms(chunk)))
+        return terms
+
+
+def merchant_key(value: str) -> int:
+    """A key for a shop's name, whatever its case; 0 for an empty one."""
+    return _key(value.strip().casefold())
+
+
+def identifier_key(value: str) -> int:
+    """A key for a GTIN whatever its padding, or an MPN whatever its spelling; 0 for a filler."""
+    value = value.strip().lower() if value.isascii() else fold(value.strip())
+    if _ROUNDED_BY_A_SPREADSHEET.fullmatch(value):
+        return 0
+    bare = _PUNCTUATION.sub("", _WHOLE_FLOAT.sub(r"\1", value))
+    if bare.isdecimal():
+        bare = bare.lstrip("0")
+    return 0 if _PLACEHOLDER.fullmatch(bare) else _key(bare)
+
+
+def is_missing(value: object) -> bool:
+    """None, or the NaN that a data frame puts in an empty cell."""
+    return value is None or (isinstance(value, float) and value != value)
+
+
+def _key(text: str) -> int:
+    digest = blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True) if text else 0
+
+
+def _keys(
+    name: str, values: Iterable[object] | None, key: Callable[[str], int], size: int
+) -> NDArray[np.int64]:
+    if values is None:
+        return np.zeros(size, np.int64)
+    texts = ["" if is_missing(value) else str(value) for value in values]
+    if len(texts) != size:
+        raise InputError(f"There are {size} titles but {len(texts)} {name}: give one for each.")
+    keys = {text: key(text) for text in set(texts)}
+    return np.fromiter(map(keys.__getitem__, texts), np.int64, size)

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from clustercar.engine.client import Engine, index_path
 from clustercar.engine.connection import Connection
 from tests.support.commands import Commands
+from tests.support.engines import ENGINES
 from tests.support.fault_proxy import FaultProxy
 
 pytest_plugins = ["tests.support.sidecar"]
@@ -22,6 +23,24 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--engine",
+        choices=list(ENGINES),
+        help="The engine to start. By default, CLUSTERCAR_TEST_URL is used, or else opensearch.",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark what uses the engine or a browser, before `-m` selects."""
+    for item in items:
+        if "engine_url" in item.fixturenames:
+            item.add_marker("engine")
+        if "browser" in item.fixturenames:
+            item.add_marker("page")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def no_production_settings():
     """ELASTICSEARCH_* often names production, so no test and no child process sees it."""
@@ -32,8 +51,13 @@ def no_production_settings():
 
 
 @pytest.fixture(scope="session")
-def engine_url():
-    return os.environ["CLUSTERCAR_TEST_URL"]
+def engine_url(pytestconfig):
+    chosen = pytestconfig.getoption("engine")
+    if not chosen and (url := os.environ.get("CLUSTERCAR_TEST_URL")):
+        yield url
+        return
+    with ENGINES[chosen or "opensearch"]() as started:
+        yield started.url
 
 
 @pytest.fixture(scope="session")

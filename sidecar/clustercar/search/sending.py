@@ -24,6 +24,15 @@ PER_SEARCH = frozenset(
 )
 """URL parameters of `_search` that `_msearch` takes in the header line of each search."""
 
+_OF_MSEARCH = PER_SEARCH | {
+    "error_trace",
+    "human",
+    "max_concurrent_shard_requests",
+    "pre_filter_shard_size",
+    "rest_total_hits_as_int",
+    "typed_keys",
+}
+
 
 @dataclass(frozen=True)
 class Search:
@@ -43,10 +52,10 @@ def send(engine: Engine, search: Search) -> Json:
 
 
 def send_together(engine: Engine, searches: Sequence[Search]) -> list[Json]:
-    """Searches that differ only in their bodies, in one request."""
+    """Searches that differ only in their bodies, in one request if their parameters allow."""
     first = searches[0]
-    if len(searches) == 1:
-        return [send(engine, first)]
+    if len(searches) == 1 or not first.params.keys() <= _OF_MSEARCH:
+        return [send(engine, search) for search in searches]
     header = {name: value for name, value in first.params.items() if name in PER_SEARCH}
     params = {name: value for name, value in first.params.items() if name not in PER_SEARCH}
     lines = [lossless.dumps(line) for search in searches for line in (header, search.body)]
@@ -70,6 +79,13 @@ def checked(item: Json) -> Json:
     if "error" in item:
         raise RefusalError(item.get("status", 502), item)
     return item
+
+
+def add_faults(reply: Json, other: Json) -> None:
+    """Report a further search's timeout and failed shards as the reply's own."""
+    reply["timed_out"] |= other["timed_out"]
+    if other["_shards"]["failed"] > reply["_shards"]["failed"]:
+        reply["_shards"] = other["_shards"]
 
 
 def parsed(reply: Reply) -> Json:

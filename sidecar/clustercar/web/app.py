@@ -5,8 +5,8 @@ import gzip
 from flask import Flask, Response, request
 from werkzeug.routing import BaseConverter
 
-from clustercar.engine.client import Engine
 from clustercar.web import (
+    carrot2_routes,
     failures,
     guards,
     metrics,
@@ -19,6 +19,7 @@ from clustercar.web.settings import Settings
 ROUTES = (
     operation_routes,
     search_routes,
+    carrot2_routes,
 )
 """Each has a Flask `blueprint`, and `OPENAPI`, the paths that describe it."""
 
@@ -37,7 +38,7 @@ def create_app(settings: Settings, threads: int) -> Flask:
     app.config["PROVIDE_AUTOMATIC_OPTIONS"] = False
     app.url_map.merge_slashes = False
     app.url_map.converters["index"] = IndexConverter
-    app.extensions["engine"] = Engine(
+    app.extensions["engine"] = metrics.TimedEngine(
         settings.connection, timeout=settings.timeout, attempts=1, connections=threads
     )
     app.extensions["openapi"] = openapi.document(module.OPENAPI for module in ROUTES)

@@ -32,6 +32,11 @@ def caller_engine() -> Engine:
     return anonymous_engine().as_caller(headers)
 
 
+def url_parameters() -> dict[str, str]:
+    """Of a repeated parameter the last counts, as in the engine."""
+    return {name: values[-1] for name, values in request.args.lists()}
+
+
 def json_reply(value: Any, status: int = 200) -> Response:
     body = lossless.dumps(value)
     if request.args.get("pretty", "false") != "false":

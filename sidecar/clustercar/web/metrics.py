@@ -1,11 +1,13 @@
 """Counts and times requests. Workers share the figures through PROMETHEUS_MULTIPROC_DIR."""
 
 import time
+from typing import Any
 
 from flask import Flask, Response, g, request
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
+from clustercar.engine.client import Engine, Reply
 from clustercar.web import logs
 
 _SECONDS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
@@ -21,9 +23,18 @@ IN_PROGRESS = Gauge(
     multiprocess_mode="livesum",
     registry=None,
 )
-CLUSTERING = Histogram(
-    "clustercar_clustering_seconds", "Time to group one window.", buckets=_SECONDS, registry=None
+ENGINE_DURATION = Histogram(
+    "clustercar_engine_seconds",
+    "Time of one request to the engine.",
+    buckets=_SECONDS,
+    registry=None,
 )
+
+
+class TimedEngine(Engine):
+    def send(self, *arguments: Any, **options: Any) -> Reply:
+        with ENGINE_DURATION.time():
+            return super().send(*arguments, **options)
 
 
 def install(app: Flask, access_log: bool) -> None:

@@ -35,7 +35,7 @@ def ready() -> Response:
         status = anonymous_engine().send("HEAD", "/", timeout=_PROBE_SECONDS).status
     except EngineError as error:
         return _not_ready(str(error))
-    if status not in (200, 401, 403):
+    if status not in (200, 401, 403, 405):
         return _not_ready(f"The engine answered {status}.")
     return json_reply({"status": "ok"})
 

@@ -49,10 +49,12 @@ def _run(
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
     from prometheus_client.multiprocess import mark_process_dead
 
+    from clustercar.topics.osfc import warm_up
     from clustercar.web.app import create_app
 
     threads = settings.capacity + _SPARE_THREADS
     app = create_app(settings, threads)
+    warm_up()
     # The collector would otherwise write to, and so copy, the pages that workers share.
     gc.freeze()
     options = {

@@ -1,0 +1,138 @@
+"""Carries out a plan: the engine's page of hits, and the window's hits in groups."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from clustercar.engine.client import Engine, Json
+from clustercar.search import products
+from clustercar.search.drilling import aggregate, hit_filter
+from clustercar.search.options import Clustering
+from clustercar.search.plan import Plan
+from clustercar.search.sending import add_faults, send_together
+from clustercar.text.languages import Language, find_language
+from clustercar.topics.groups import Group
+from clustercar.topics.reranking import rerank
+
+
+@dataclass(frozen=True)
+class Grouped:
+    reply: Json
+    """The engine's reply, with the page that was asked for."""
+    hits: list[Json]
+    """The window."""
+    groups: list[Group]
+    languages: list[Language | None] | None
+    millis: int
+
+    @property
+    def ungrouped(self) -> list[int]:
+        grouped = {place for group in self.groups for place in group.hits}
+        return [place for place in range(len(self.hits)) if place not in grouped]
+
+
+def fetch(engine: Engine, plan: Plan) -> list[Json]:
+    """The reply to each of the plan's searches."""
+    if plan.products is None:
+        return send_together(engine, plan.searches)
+    return [
+        products.search(engine, search.index, search.body, search.params, plan.products)
+        for search in plan.searches
+    ]
+
+
+def answer(engine: Engine, plan: Plan, replies: Sequence[Json]) -> Json:
+    """The reply to a search with `ext`."""
+    if plan.clustering is None:
+        return replies[0]
+    found = group(plan, plan.clustering, replies)
+    addresses = [{"_index": hit["_index"], "_id": hit["_id"]} for hit in found.hits]
+    groups = [
+        {
+            "label": each.label,
+            "phrases": each.phrases,
+            "score": round(each.score, 4),
+            "size": len(each.hits),
+            "hits": [addresses[place] for place in each.hits],
+            "filter": hit_filter([found.hits[place] for place in each.hits]),
+        }
+        for each in found.groups
+    ]
+    if plan.clustering.aggs and groups:
+        add_faults(found.reply, aggregate(engine, plan, plan.clustering.aggs, groups))
+    clusters = {
+        "took": found.millis,
+        "window": len(found.hits),
+        "groups": groups,
+        "ungrouped": [addresses[place] for place in found.ungrouped],
+    }
+    if empty := _empty_fields(plan.clustering, found.hits):
+        clusters["empty_fields"] = empty
+    return found.reply | {"clusters": clusters}
+
+
+def group(plan: Plan, clustering: Clustering, replies: Sequence[Json]) -> Grouped:
+    started = time.perf_counter()
+    reply, page = replies[0], replies[0]["hits"]["hits"]
+    add_faults(reply, replies[-1])
+    hits = replies[-1]["hits"]["hits"][: plan.window]
+    if clustering.rerank and clustering.query and hits:
+        hits = _reranked(hits, clustering)
+        if plan.reorders_page:
+            page = _in_order_of(hits, page)
+        reply["hits"]["max_score"] = hits[0]["_score"]
+    skipped = plan.asked.body["from"] - plan.searches[0].body["from"]
+    reply["hits"]["hits"] = page[skipped : skipped + plan.asked.body["size"]]
+
+    languages = _languages(hits, clustering)
+    vector = clustering.vector_field
+    groups = clustering.osfc.cluster(
+        _texts(hits, clustering),
+        clustering.query,
+        languages=languages,
+        vectors=[vector.vector(hit) for hit in hits] if vector else None,
+    )
+    return Grouped(reply, hits, groups, languages, round((time.perf_counter() - started) * 1000))
+
+
+def _texts(hits: list[Json], clustering: Clustering) -> list[list[str]]:
+    return [[text for field in clustering.fields for text in field.texts(hit)] for hit in hits]
+
+
+def _languages(hits: list[Json], clustering: Clustering) -> list[Language | None] | None:
+    """The last field with a value decides; None stands for the request's language."""
+    if not clustering.language_fields:
+        return None
+    fields = clustering.language_fields[::-1]
+    named = (next((name for field in fields for name in field.texts(hit)), None) for hit in hits)
+    return list(map(find_language, named))
+
+
+def _empty_fields(clustering: Clustering, hits: list[Json]) -> list[str]:
+    """Most often a misspelt name, which the engine does not report."""
+    needs = clustering.needs if hits else ()
+    return [need.name for need in needs if not any(map(need.values, hits))]
+
+
+def _reranked(hits: list[Json], clustering: Clustering) -> list[Json]:
+    """New scores span the old ones' range, so that they still fall on the pages that follow."""
+    old = [float(hit.get("_score") or 0) for hit in hits]
+    order, new = rerank(_texts(hits, clustering), clustering.query, old, clustering.osfc.language)
+    floor, lowest = min(old), min(new)
+    scale = (max(old) - floor or 1) / (max(new) - lowest or 1)
+    return [hits[at] | {"_score": floor + (new[at] - lowest) * scale} for at in order]
+
+
+def _in_order_of(window: list[Json], page: list[Json]) -> list[Json]:
+    """The page's own hits in the window's order, with its scores; others keep their place after."""
+    rest = {_identity(hit): hit for hit in page}
+    ranked = [
+        rest.pop(identity) | {"_score": hit["_score"]}
+        for hit in window
+        if (identity := _identity(hit)) in rest
+    ]
+    return [*ranked, *rest.values()]
+
+
+def _identity(hit: Json) -> tuple[str, str, str | None]:
+    return hit["_index"], hit["_id"], hit.get("_routing")

@@ -1,0 +1,113 @@
+"""Where in a hit a value is found, and how a search is made to return it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from clustercar.engine.client import Json
+from clustercar.errors import InputError
+
+PLACES = ("_source", "fields", "highlight")
+
+# These also put values under a hit's `fields`.
+_COMPUTED = ("docvalue_fields", "script_fields", "stored_fields")
+_NO_TAGS = {"pre_tags": [""], "post_tags": [""]}
+
+
+@dataclass(frozen=True)
+class HitField:
+    place: str
+    name: str
+
+    @classmethod
+    def named(cls, given: str) -> "HitField":
+        """`title` and `_source.title` are the same; `fields.` and `highlight.` are the others."""
+        place, _, name = given.partition(".")
+        if "*" in given or "^" in given:
+            raise InputError(f"Name each of the fields in full, without * or ^: {given!r}.")
+        return cls(place, name) if place in PLACES and name else cls("_source", given)
+
+    def values(self, hit: Json) -> list[Any]:
+        """Every value, through dotted keys and arrays of objects alike."""
+        found: list[Any] = []
+        _collect(hit.get(self.place), self.name, found)
+        return found
+
+    def texts(self, hit: Json) -> list[str]:
+        holder = hit.get(self.place)
+        if holder and type(text := holder.get(self.name)) is str and "." not in self.name:
+            return [text]
+        return [str(value) for value in self.values(hit)]
+
+    def vector(self, hit: Json) -> list[float] | None:
+        values = self.values(hit)
+        if not set(map(type, values)) <= {Decimal, int}:
+            raise InputError(f"vector_field {self.name!r} holds something other than numbers.")
+        try:
+            return list(map(float, values)) or None
+        except OverflowError:
+            raise InputError(f"vector_field {self.name!r} holds too large a number.") from None
+
+    def is_returned_by(self, body: Json) -> bool:
+        """True only where that is certain, since the engine's patterns are not evaluated here."""
+        if self.place == "highlight":
+            return self.name in _highlighted(body)
+        if self.place == "fields":
+            return any(self.name in _names(body.get(key)) for key in ("fields", *_COMPUTED))
+        if "_none_" in _names(body.get("stored_fields")):
+            return False
+        source = body.get("_source", "stored_fields" not in body and "script_fields" not in body)
+        if isinstance(source, dict):
+            source = source.get("includes") if source.keys() == {"includes"} else None
+            return self.name in _names(source)
+        return source is True or self.name in _names(source)
+
+
+def fetching(needs: Sequence[HitField], body: Json) -> Json:
+    """The keys of a search that returns `needs` and little else, defined as in `body`."""
+    names = {place: [need.name for need in needs if need.place == place] for place in PLACES}
+    keys: Json = {"_source": names["_source"] or False}
+    if names["fields"]:
+        wanted = set(names["fields"])
+        keys |= {key: body[key] for key in _COMPUTED if wanted.intersection(_names(body.get(key)))}
+        computed = {name for key in _COMPUTED for name in _names(keys.get(key))}
+        keys["fields"] = [name for name in names["fields"] if name not in computed]
+    if names["highlight"]:
+        shared = body["highlight"] if isinstance(body.get("highlight"), dict) else {}
+        own = _highlighted(body)
+        fields = {name: own.get(name, {}) | _NO_TAGS for name in names["highlight"]}
+        keys["highlight"] = shared | {"fields": fields}
+    return keys
+
+
+def _collect(node: Any, path: str, found: list[Any]) -> None:
+    if isinstance(node, list):
+        if not path and set(map(type, node)) <= {Decimal, int, str}:
+            found += node
+            return
+        for item in node:
+            _collect(item, path, found)
+    elif isinstance(node, dict):
+        for key, value in node.items():
+            if not path or key == path or key.startswith(path + "."):
+                _collect(value, "", found)
+            elif path.startswith(key + "."):
+                _collect(value, path[len(key) + 1 :], found)
+    elif not path and node is not None:
+        found.append(node)
+
+
+def _names(listed: Any) -> list[str]:
+    """The names in any of the shapes that the engine takes for a list of fields."""
+    entries = listed if isinstance(listed, list | dict) else [listed]
+    names = (entry.get("field") if isinstance(entry, dict) else entry for entry in entries)
+    return [name for name in names if isinstance(name, str)]
+
+
+def _highlighted(body: Json) -> dict[str, Json]:
+    highlight = body.get("highlight")
+    fields = highlight.get("fields") if isinstance(highlight, dict) else None
+    parts = fields if isinstance(fields, list) else [fields]
+    pairs = (pair for part in parts if isinstance(part, dict) for pair in part.items())
+    return {name: options for name, options in pairs if isinstance(options, dict)}

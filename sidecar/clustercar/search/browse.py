@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from clustercar.engine.client import Engine, Json, index_path
-from clustercar.engine.errors import PartialReplyError
+from clustercar.engine.scan import search
 from clustercar.errors import NotFoundError
 from clustercar.search.products_counts import CLUSTERED, PRODUCT_ID, UNCLUSTERED
 
@@ -159,10 +159,7 @@ def _keys(terms: Json) -> list[str]:
 
 
 def _search(engine: Engine, index: str, body: Json) -> Json:
-    whole = {"allow_partial_search_results": "false", "allow_no_indices": "false"}
-    reply: Json = engine.call("POST", index_path(index, "_search"), body, params=whole)
-    if reply["timed_out"] or reply["_shards"]["failed"]:
-        raise PartialReplyError(f"Part of {index!r} did not answer, so its counts would be wrong.")
+    reply = search(engine, index, body)
     if "aggs" in body and "aggregations" not in reply:
         raise NotFoundError(f"{index!r} names no open index.")
     return reply

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from clustercar.engine.client import Engine, Json, index_path
+from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import PartialReplyError, RefusalError, describe
 from clustercar.errors import InputError
 from clustercar.search.products_counts import (
@@ -21,6 +21,7 @@ from clustercar.search.products_counts import (
     take_counts,
     with_counters,
 )
+from clustercar.search.sending import Search, add_faults, send
 
 EXACT_TOTAL = 1_000
 """Up to this many products are counted one by one; a larger total is the engine's estimate."""
@@ -59,7 +60,7 @@ def search(
     ours = ("from", "size", "filter_path", "track_total_hits", "rest_total_hits_as_int")
     run = _Search(
         engine,
-        index_path(index, "_search") if index else "/_search",
+        index,
         _without(body, "track_total_hits") | {"from": start, "size": size},
         _without(params, *ours),
     )
@@ -88,7 +89,7 @@ def search(
 @dataclass(frozen=True)
 class _Search:
     engine: Engine
-    target: str
+    index: str | None
     body: Json
     params: Json
 
@@ -198,9 +199,7 @@ class _Search:
             raise
 
     def _call(self, body: Json, params: Json) -> Json:
-        body = body | {"track_total_hits": False}
-        reply: Json = self.engine.call("POST", self.target, body, params=params)
-        return reply
+        return send(self.engine, Search(self.index, body | {"track_total_hits": False}, params))
 
 
 def _read_offers(reply: Json, answer: Json) -> tuple[dict[str, int], dict[str | None, Json]]:
@@ -224,11 +223,8 @@ def _complete_hits(reply: Json) -> list[Json]:
 
 
 def _add_costs(reply: Json, other: Json) -> None:
-    """Report a further request's time and faults as the reply's own."""
     reply["took"] += other["took"]
-    reply["timed_out"] |= other["timed_out"]
-    if other["_shards"]["failed"] > reply["_shards"]["failed"]:
-        reply["_shards"] = other["_shards"]
+    add_faults(reply, other)
 
 
 def _product_of(hit: Json) -> str | None:

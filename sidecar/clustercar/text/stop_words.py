@@ -23,6 +23,9 @@ _ENGLISH = """
     whose why will with within without would yes yet you your yours yourself yourselves
 """
 
+# In capitals, these are names.
+ACRONYMS = frozenset({"US", "IT", "WHO"})
+
 # The published lists were made by frequency, and hold nouns that people do search for.
 _NOT_STOP_WORDS = {
     "de": "beispiel ei gott jahr jahre mann mensch menschen ordnung recht rechte teil uhr wissen zeit",
@@ -37,18 +40,22 @@ _NOT_STOP_WORDS = {
     "tr": "iş kaynak yüz",
 }
 
+_MORE_STOP_WORDS = {"tr": "hakkında içinde konusunda üzerinde üzerinden üzerine yanı yönelik"}
+
 # What pages and shops say of themselves. Such a word may be part of a label, never all of it.
 _FURNITURE = {
     "da": "forside hjemmeside klik læs side velkommen",
     "de": "angebot angebote homepage impressum informationen kaufen seite versand webseite willkommen",
     "en": """
         article articles available best browse buy check click com contact content copyright
-        day days description detail details faq find first free full good great help home homepage
+        day days encyclopedia description detail details faq find first free full good great help home homepage
         html http index info information item items latest learn link links list log login look
         main menu name navigation net new news next official online org overview page pages part
         pdf people policy previous privacy provide read related reserved resource resources result
         results rights search see sign site sites source thing things time today top two three type
-        update updated use user view visit way web webpage website welcome world www year years
+        update updated use user view visit way web webpage website welcome wiki world www year years
+        account area company feature group issue location member number place product quality
+        range selection service title variety
         january february april june july august september october november december
         jan feb mar apr jun jul aug sep sept oct nov dec inc llc ltd
         monday tuesday wednesday thursday friday saturday sunday
@@ -64,7 +71,7 @@ _FURNITURE = {
     "ro": "acasă informații oficial pagina site web",
     "ru": "главная информация купить официальный сайт страница",
     "sv": "hemsida klicka läs sida startsida välkommen",
-    "tr": "anasayfa bilgi bilgiler hakkında hoşgeldiniz resmi sayfa sayfası site sitesi web",
+    "tr": "anasayfa bilgi bilgiler firma firması hoşgeldiniz iletişim resmi sayfa sayfası site sitesi web yer",
 }
 
 
@@ -72,7 +79,8 @@ _FURNITURE = {
 def stop_words(code: str) -> frozenset[str]:
     if code == "en":
         return frozenset(_ENGLISH.split())
-    return frozenset(stopwordsiso.stopwords(code)) - set(_NOT_STOP_WORDS.get(code, "").split())
+    words = frozenset(stopwordsiso.stopwords(code)).union(_MORE_STOP_WORDS.get(code, "").split())
+    return words.difference(_NOT_STOP_WORDS.get(code, "").split())
 
 
 def furniture(code: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Parts of speech: Brill's lexicon gives an English word its usual tag, its neighbours amend it."""
 
+import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -39,6 +40,12 @@ _FUNCTION_WORDS = {
     }.items()
     for word in words.split()
 }
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
+# Turkish ends its clauses with a verb, which would otherwise end most phrases too.
+_TURKISH_VERB = re.compile(
+    r"..(?:[ıiuü]yor(?:lar|uz)?|m[ae]kt[ae](?:d[ıi]r)?|m[ıiuü]şt[ıiuü]r|[ae]bil(?:ir|en|ece)\w*"
+    r"|[ae]r[ae]k|[ıiuü][ln][ae]n|[ae][ny][ae]n)$"
+)
 
 
 @cache
@@ -54,14 +61,26 @@ def function_word_tag(lower: str) -> int:
     return _FUNCTION_WORDS.get(lower, STOP)
 
 
-def usual_tag(word: str, lower: str) -> int:
-    """The tag of an English word that is no stop word. An unknown word is mostly a name."""
+def usual_tag(word: str, lower: str, code: str) -> int:
+    """The tag of a word that is no stop word. With no lexicon, any word may be a noun."""
+    if code == "en":
+        return _english_tag(word, lower)
+    return ADVERB if code == "tr" and _TURKISH_VERB.search(lower) else NOUN
+
+
+def _english_tag(word: str, lower: str) -> int:
+    if _ORDINAL.fullmatch(lower):
+        return NUMBER
     known = lexicon()
     as_written, in_lower_case = known.get(word), known.get(lower)
     # Titles raise every word, so a capital makes a name only of what has no other use.
     tag = _PENN.get(in_lower_case or as_written or "", NOUN)
     if tag in (PARTICIPLE, ADVERB) and as_written == "NNP" and not lower.endswith(("ed", "ly")):
         return NOUN
+    if tag == VERB and "NNS" in (known.get(lower + "s"), known.get(lower + "es")):
+        return NOUN  # "watch", as there are "watches"
+    if tag == NUMBER and word.istitle():
+        return ADJECTIVE  # "Seven Sisters"
     if not in_lower_case and word == lower and len(word) > 5:
         return ADVERB if word.endswith("ly") else PARTICIPLE if word.endswith("ed") else tag
     return tag
@@ -74,8 +93,8 @@ def tags_in_context(usual: NDArray[np.uint8], third_person: NDArray[np.bool_]) -
     `third_person` marks the words that end in s, which after a noun stay verbs.
     """
     tags = usual.copy()
-    for at in range(1, len(tags)):
-        before, tag = tags[at - 1], tags[at]
+    for at, tag in enumerate(usual):
+        before = tags[at - 1] if at else END
         after = usual[at + 1] if at + 1 < len(tags) else END
         if tag == VERB:
             if before in (ARTICLE, ADJECTIVE, PREPOSITION):
@@ -84,6 +103,8 @@ def tags_in_context(usual: NDArray[np.uint8], third_person: NDArray[np.bool_]) -
                 tags[at] = NOUN if after >= BREAK or not third_person[at] else VERB
         elif tag == NOUN and before == SUBJECT and after == ARTICLE:
             tags[at] = VERB
-        elif tag == GERUND and before <= ADJECTIVE and after >= LINK:
+        elif tag == GERUND and before != STOP and after >= (LINK if before <= ADJECTIVE else BREAK):
             tags[at] = NOUN
+        elif tag == ADJECTIVE and before == NOUN and after >= DASH:
+            tags[at] = NOUN  # a title's last word: "Zenta M30 black"
     return tags

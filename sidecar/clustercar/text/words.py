@@ -11,7 +11,7 @@ import Stemmer
 
 from clustercar.text import tags
 from clustercar.text.languages import Language
-from clustercar.text.stop_words import furniture, stop_words
+from clustercar.text.stop_words import ACRONYMS, furniture, stop_words
 
 # One token. Stems and spellings are hashes, which are only ever compared for equality.
 TOKEN = np.dtype(
@@ -35,7 +35,7 @@ _LETTER = r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
 _PIECE = regex.compile(
     rf"""(?V1x)
     (?P<address>(?:https?://|www\.)[!-~]+
-      | (?<![\w.@-])[A-Za-z0-9][A-Za-z0-9.@-]*\.(?:com|org|net|edu|gov|info|co\.[a-z]{{2}})\b[!-~]*)
+      | (?<![\w.@-])[A-Za-z0-9][A-Za-z0-9.@-]*\.(?:com|COM|org|ORG|net|edu|gov|info|co\.[a-z]{{2}})\b[!-~]*)
     | (?P<word>{_LETTER}+(?:(?:['’.&]|(?<=\d),(?=\d)(?<!\p{{L}}\d+,)){_LETTER}+)*(?:\+\+|\#)?
       | \p{{Katakana}}[\p{{Katakana}}ーｰﾞﾟ\p{{M}}]*)
     | (?P<ideograph>\p{{Han}})
@@ -61,7 +61,7 @@ class Vocabulary(dict[str, bytes]):
         algorithm = language.name.lower()
         self._stemmer = Stemmer.Stemmer(algorithm, 0) if algorithm in Stemmer.algorithms() else None
         self._stemming = threading.Lock()
-        self._furniture = {language.lower(word) for word in furniture(language.code)}
+        self._furniture = {self.stem(word) for word in furniture(language.code)}
 
     def __missing__(self, chunk: str) -> bytes:
         if chunk.isascii() and chunk.isalpha():
@@ -122,18 +122,18 @@ class Vocabulary(dict[str, bytes]):
             return elided + self._word(rest, start + len(head), 0)
         word, contracted = self._without_ending(word)
         lower = self.language.lower(word if word.isascii() else unicodedata.normalize("NFKC", word))
-        if contracted or (lower in self._stop_words and word not in ("US", "IT")):
+        if contracted or (lower in self._stop_words and word not in ACRONYMS):
             stem = lower
             tag = tags.function_word_tag(lower) if code == "en" else self._link_or_stop(lower)
         else:
             numeric = lower.replace(".", "").replace(",", "").isdigit()
             stem = lower if numeric else self.stem(lower.replace(".", ""))
             tag = tags.NUMBER if numeric else tags.NOUN
-            if code == "en" and not numeric and word not in ("US", "IT"):
-                tag = tags.usual_tag(word, lower)
+            if not numeric and word not in ACRONYMS:
+                tag = tags.usual_tag(word, lower, code)
         flags |= (
             CAPITAL * word[0].isupper()
-            | FURNITURE * (lower in self._furniture)
+            | FURNITURE * (stem in self._furniture and not (code == "en" and lower.endswith("ing")))
             | ENDS_IN_S * lower.endswith("s")
             | SHORT * (len(lower) < 2 or (len(lower) == 2 and lower < "ɐ" and not word.isupper()))
         )

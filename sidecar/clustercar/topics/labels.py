@@ -1,31 +1,56 @@
-"""A phrase as it is shown."""
+"""A phrase as it is shown, and the caller's filters on it."""
 
+import fnmatch
 import re
 from collections.abc import Sequence
 
-from clustercar.text.languages import Language
-from clustercar.text.stop_words import stop_words
-from clustercar.topics.window import Window
+from clustercar.text.stop_words import ACRONYMS, stop_words
+from clustercar.text.tokens import Tokens
+
+_WILDCARDS = {"*": "*", "?": "?", "+": "?*"}
+# Capitals are kept for what may be an acronym or a code.
+_SHOUTED = re.compile(r"[^\W\d]{6}|[^\W\d]{4} [^\W\d]{4}")
+_LONG_WORD = re.compile(r"\b[^\W\d]{4,}\b")
+_INITIALS = re.compile(r"(?:[^\W\d]\.)+[^\W\d]")
 
 
-def shown(written: str, language: Language) -> str:
-    """English labels are in title case, others raise their first letter. "iPod" stays as it is."""
-    words = written.split(" ")
-    stops = stop_words(language.code)
-    for number, word in enumerate(words):
-        if number and language.code == "en" and word.lower() in stops and word not in ("US", "IT"):
-            words[number] = word.lower()
-        elif word.islower() and (not number or language.code == "en"):
-            words[number] = language.capitalize(word)
-    return " ".join(words)
+class Labeller:
+    """Quotes spans of `tokens`. A filter is a glob over whole words, in any letter case."""
+
+    def __init__(self, tokens: Tokens, filters: Sequence[str] = ()) -> None:
+        self._tokens = tokens
+        # Each word of the filters becomes one character, so that fnmatch can do the matching.
+        self._letters = dict(_WILDCARDS)
+        globs = [
+            "".join(
+                self._letters.setdefault(word, chr(0x10000 + len(self._letters)))
+                for word in _folded_words(glob)
+            )
+            for glob in filters
+        ]
+        self.filters = re.compile("|".join(map(fnmatch.translate, globs))) if globs else None
+
+    def allows(self, place: int, length: int) -> bool:
+        if not self.filters:
+            return True
+        words = _folded_words(self._tokens.written(place, length))
+        return not self.filters.match("".join(self._letters.get(word, "_") for word in words))
+
+    def shown(self, place: int, length: int) -> str:
+        """English is put in title case; elsewhere the first letter rises. "iPod" stays as it is."""
+        language = self._tokens.languages[self._tokens.texts[place]]
+        english = language.code == "en"
+        written = self._tokens.written(place, length)
+        if written.isupper() and _SHOUTED.search(written):
+            written = _LONG_WORD.sub(lambda word: word[0][0] + language.lower(word[0][1:]), written)
+        words = written.split(" ")
+        for number, word in enumerate(words):
+            if english and word.lower() in stop_words("en") and word not in ACRONYMS:
+                words[number] = word.lower()
+            elif word.islower() and (english or not number):
+                words[number] = language.capitalize(word)
+        return " ".join(words) + ("." if _INITIALS.fullmatch(words[-1]) else "")
 
 
-def label_at(
-    window: Window, filters: Sequence[re.Pattern[str]], place: int, length: int
-) -> str | None:
-    """The span as a label; None if it is the bare query or a filter matches it."""
-    tokens = window.tokens
-    if window.in_query[tokens.stems[place : place + length]].all():
-        return None
-    label = shown(tokens.written(place, length), tokens.languages[tokens.texts[place]])
-    return None if any(pattern.fullmatch(label) for pattern in filters) else label
+def _folded_words(text: str) -> list[str]:
+    return text.replace("İ", "i").casefold().replace("ı", "i").split()

@@ -1,15 +1,15 @@
 """The entry point: search hits in, labelled groups out."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 
 from clustercar.errors import InputError
 from clustercar.text.excerpts import Text
 from clustercar.text.languages import Language, language
+from clustercar.topics.grouping import Limits, default_groups
 from clustercar.topics.groups import Group
-from clustercar.topics.labels import label_at
+from clustercar.topics.labels import Labeller
 from clustercar.topics.paper import paper_groups
 from clustercar.topics.window import read_window
 
@@ -67,19 +67,43 @@ class OSFC:
         vectors: Sequence[Sequence[float] | None] | None = None,
     ) -> list[Group]:
         """Group `texts`, each a string or a hit's several fields. The best group comes first."""
+        _check_hits(texts, query, languages=languages, vectors=vectors)
+        default = language(self.language)
+        spoken = [default] * len(texts)
+        if languages is not None:
+            spoken = [default if name is None else language(name) for name in languages]
         if len(texts) < 2:
             return []
-        default = language(self.language)
-        spoken = [language(name) if name else default for name in languages or [None] * len(texts)]
         window = read_window(
             texts, query, spoken, excluded=(*self.exclude_labels, *self.stop_words)
         )
-        groups = paper_groups(window, partial(label_at, window, ()))
+        labeller = Labeller(window.tokens, self.label_filters)
+        if self.algorithm == "osfc-paper":
+            groups = list(paper_groups(window, labeller))
+        else:
+            limits = Limits(*(getattr(self, key) for key in Limits._fields))
+            groups = default_groups(window, labeller, vectors, limits)
         large = (group for group in groups if len(group.hits) >= self.min_group_size)
         return [
             replace(group, phrases=group.phrases[: self.max_phrases])
             for group in islice(large, self.max_groups)
         ]
+
+
+def _check_hits(texts: Sequence[Text], query: str, **per_hit: Sized | None) -> None:
+    if isinstance(texts, str):
+        raise InputError("texts must be a list with one entry for each hit, not one string.")
+    if not isinstance(query, str):
+        raise InputError(f"query must be a string: {query!r}.")
+    for position, text in enumerate(texts):
+        for field in text if isinstance(text, list | tuple) else (text,):
+            if not isinstance(field, str):
+                raise InputError(
+                    f"texts[{position}] must be a string or a list of strings, but holds {field!r}."
+                )
+    for key, values in per_hit.items():
+        if values is not None and len(values) != len(texts):
+            raise InputError(f"{key} has {len(values)} entries, but there are {len(texts)} texts.")
 
 
 def _phrase_list(key: str, phrases: Sequence[str]) -> tuple[str, ...]:

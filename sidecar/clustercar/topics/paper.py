@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from clustercar.text.noun_phrases import noun_phrases
 from clustercar.topics.groups import Group
+from clustercar.topics.labels import Labeller
 from clustercar.topics.suffixes import shared_phrases
 from clustercar.topics.window import Window
 
@@ -26,7 +27,7 @@ class BaseCluster:
     score: float
 
 
-def paper_groups(window: Window, label: Callable[[int, int], str | None]) -> Iterator[Group]:
+def paper_groups(window: Window, labeller: Labeller) -> Iterator[Group]:
     """Groups, best first. They may overlap, and each lists its hits by cosine with the query."""
     tokens = window.tokens
     spans = noun_phrases(tokens.tags)
@@ -35,13 +36,14 @@ def paper_groups(window: Window, label: Callable[[int, int], str | None]) -> Ite
     for start, length in spans.tolist():
         terms[tokens.texts[start]].append(tuple(stems[start : start + length]))
     closeness = cosines(terms[: window.size], terms[window.size])
-    named = {
-        cluster: name
+    clusters = [
+        cluster
         for cluster in base_clusters(window)
-        if (name := label(cluster.place, len(cluster.stems)))
-    }
-    for members in sorted(merged(list(named)), key=lambda members: -_score(members)):
-        phrases = tuple(named[cluster] for cluster in labelling(members))
+        if not window.in_query[list(cluster.stems)].all()
+        and labeller.allows(cluster.place, len(cluster.stems))
+    ]
+    for members in sorted(merged(clusters), key=lambda members: -_score(members)):
+        phrases = tuple(labeller.shown(best.place, len(best.stems)) for best in labelling(members))
         hits = {hit for cluster in members for hit in cluster.hits}
         ranked = sorted(hits, key=lambda hit: (-closeness[hit], hit))
         yield Group(phrases[0], phrases, _score(members), tuple(ranked))

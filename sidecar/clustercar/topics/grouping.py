@@ -1,0 +1,144 @@
+"""The default algorithm: find topics among the hits, name them, then fit the hits to the names."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustercar.text.tags import ARTICLE, STOP
+from clustercar.text.tokens import Floats, Integers, Mask
+from clustercar.topics import neighbours, terms
+from clustercar.topics.candidates import Candidates, candidates
+from clustercar.topics.groups import Group
+from clustercar.topics.labels import Labeller
+from clustercar.topics.linkage import average_link
+from clustercar.topics.naming import Names, name_groups, names
+from clustercar.topics.neighbours import Profiles, Vectors, product
+from clustercar.topics.roles import Roles, roles_in
+from clustercar.topics.suffixes import shared_phrases
+from clustercar.topics.window import Window
+
+MIN_LIKENESS = 0.17
+TINY_SHARE = 0.04  # of the window
+MIN_TINY_STRENGTH = 0.55
+NAME_PULL = 0.2  # added to a hit's likeness with a group whose phrase it holds
+MAX_UNNAMED_SHARE = 0.25  # of a group's hits may hold none of its phrases
+# Groups form around this many phrases, however many are shown.
+FORMING_PHRASES = 3
+SPARE_GROUPS = 10  # some topics find no name, or lose their hits to others
+
+
+class Limits(NamedTuple):
+    max_groups: int
+    min_group_size: int
+    max_phrases: int
+    max_label_words: int
+
+
+def default_groups(
+    window: Window, labeller: Labeller, vectors: Vectors | None, limits: Limits
+) -> list[Group]:
+    """Groups, largest first. No hit is in two, and each lists its hits in their given order."""
+    roles = roles_in(window)
+    phrases = _possible_labels(window, roles, labeller, limits.max_label_words)
+    holders = terms.postings(roles.stems, roles.hits, (roles.tags < ARTICLE).astype(np.float32))
+    known = names(phrases, roles, holders)
+    anchors = neighbours.choose_anchors(window.size)
+    profiles = _profiles(window, roles, anchors, vectors)
+
+    group_of, count = _largest(_topics(profiles, anchors), limits.max_groups + SPARE_GROUPS, 2)
+    if window.size > len(anchors) and count:
+        group_of = _assigned(_likeness(profiles, group_of, count))
+    group_of, count = _largest(_nameable(known, group_of, count), limits.max_groups, 2)
+    if not count:
+        return []
+
+    likeness = _likeness(profiles, group_of, count)
+    holds = name_groups(known, group_of, count, FORMING_PHRASES).holds
+    group_of = _assigned(likeness + NAME_PULL * holds)
+    closeness = likeness[np.arange(window.size), group_of].clip(0, 0.999)
+    group_of, count = _largest(group_of, count, limits.min_group_size)
+
+    naming = name_groups(known, group_of, count, max(FORMING_PHRASES, limits.max_phrases))
+    places, lengths = phrases.places.tolist(), phrases.lengths.tolist()
+    groups = []
+    for group, own in enumerate(naming.chosen.tolist()):
+        hits = _true_to_name(np.flatnonzero(group_of == group), naming.holds[:, group], closeness)
+        if len(hits) >= limits.min_group_size:
+            shown = tuple(labeller.shown(places[name], lengths[name]) for name in own if name >= 0)
+            score = len(hits) + float(closeness[hits].sum()) / len(hits)
+            groups.append(Group(shown[0], shown, round(score, 3), tuple(hits.tolist())))
+    return sorted(groups, key=lambda group: -group.score)
+
+
+def _possible_labels(
+    window: Window, roles: Roles, labeller: Labeller, max_words: int
+) -> Candidates:
+    words = np.where(roles.tags < STOP, roles.stems, -1)
+    # There is room for stop words between the words, and for ideographs, which count half.
+    shared = shared_phrases(words, roles.hits, 2 * max_words)
+    records = window.tokens.records
+    widths = (records["end"] - records["start"]).astype(np.int32)
+    found = candidates(shared, roles, records["spelling"].copy(), widths, max_words)
+    if not labeller.filters:
+        return found
+    allowed = np.fromiter(map(labeller.allows, found.places, found.lengths), np.bool_)
+    return Candidates._make(column[allowed] for column in found)
+
+
+def _profiles(window: Window, roles: Roles, anchors: Integers, vectors: Vectors | None) -> Profiles:
+    weights = terms.token_weights(roles)
+    found = terms.postings(terms.terms_of(roles.stems, roles.flags), roles.hits, weights)
+    direct = neighbours.cosines(terms.unit_vectors(found, window.size), anchors, window.size)
+    if vectors is not None:
+        direct = neighbours.with_embeddings(direct, anchors, vectors)
+    return neighbours.profiles(direct, anchors)
+
+
+def _topics(profiles: Profiles, anchors: Integers) -> Integers:
+    """A topic for each anchor, and -1 for the other hits."""
+    likeness = product(profiles.echoes[anchors], profiles.mixes[anchors].T.copy())
+    # Where all hits are alike, only what is more alike than the mean makes a topic.
+    threshold = max(MIN_LIKENESS, min(float(likeness.mean()), 0.99))
+    topic_of = np.full(len(profiles.mixes), -1, np.int32)
+    topic_of[anchors] = average_link(likeness, threshold)
+    return topic_of
+
+
+def _largest(group_of: Integers, most: int, least_size: int) -> tuple[Integers, int]:
+    """Keep the `most` largest groups, numbered from 0 by falling size."""
+    sizes = np.bincount(group_of + 1)[1:]
+    kept = np.argsort(-sizes, kind="stable")[: min(most, np.count_nonzero(sizes >= least_size))]
+    numbers = np.full(len(sizes) + 1, -1, np.int32)
+    numbers[kept] = np.arange(len(kept))
+    return numbers[group_of], len(kept)
+
+
+def _nameable(known: Names, group_of: Integers, count: int) -> Integers:
+    """Dissolve the groups that find no label, and the tiny ones that a chance word has made."""
+    strength = name_groups(known, group_of, count, 1).strength
+    tiny = np.bincount(group_of + 1, minlength=count + 1)[1:] <= TINY_SHARE * len(group_of)
+    kept = strength > np.where(tiny, MIN_TINY_STRENGTH, 0)
+    return np.where(np.append(kept, False)[group_of], group_of, -1)
+
+
+def _likeness(profiles: Profiles, group_of: Integers, count: int) -> Floats:
+    """Hit by group: the mean likeness with the group's members."""
+    members = (group_of == np.arange(count)[:, None]).astype(np.float32)
+    members /= np.maximum(members.sum(axis=1, keepdims=True), 1)
+    return product(profiles.echoes, product(members, profiles.mixes).T.copy())
+
+
+def _assigned(likeness: Floats) -> Integers:
+    return np.where(likeness.max(axis=1) > MIN_LIKENESS, likeness.argmax(axis=1), -1).astype(
+        np.int32
+    )
+
+
+def _true_to_name(hits: Integers, holds: Mask, closeness: Floats) -> Integers:
+    """Of the hits that hold none of the group's phrases, only the closest few stay."""
+    unnamed = hits[~holds[hits]]
+    room = int((len(hits) - len(unnamed)) * MAX_UNNAMED_SHARE / (1 - MAX_UNNAMED_SHARE))
+    if len(unnamed) <= room:
+        return hits
+    closest = unnamed[np.argsort(-closeness[unnamed], kind="stable")[:room]]
+    return np.sort(np.concatenate([hits[holds[hits]], closest]))

@@ -16,14 +16,14 @@ from tests.support.fault_proxy import FaultProxy
 class Sidecar:
     def __init__(self, url, process, log_file):
         self.url, self.process, self._log_file = url, process, log_file
-        self._pool = urllib3.PoolManager(maxsize=32, retries=False, timeout=60)
+        self.pool = urllib3.PoolManager(maxsize=32, retries=False, timeout=60)
 
     def request(self, method, path, body=None, *, headers=None, **options):
         """urllib3's response. A body of bytes is sent as it is, any other as JSON."""
         if body is not None or method == "POST":
             headers = {"Content-Type": "application/json", **(headers or {})}
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-        return self._pool.request(method, self.url + path, body=data, headers=headers, **options)
+        return self.pool.request(method, self.url + path, body=data, headers=headers, **options)
 
     def json(self, method, path, body=None, *, status=200, **options):
         """The parsed reply, which must have this status."""
@@ -54,7 +54,9 @@ def running_sidecar(engine_url, *options, env=None, workers=1):
             try:
                 announcement = process.stdout.readline()
                 assert announcement, log_file.read_text()
-                yield Sidecar(json.loads(announcement)["url"], process, log_file)
+                running = Sidecar(json.loads(announcement)["url"], process, log_file)
+                with running.pool:
+                    yield running
             finally:
                 process.terminate()
 

@@ -83,6 +83,8 @@ def group(plan: Plan, clustering: Clustering, replies: Sequence[Json]) -> Groupe
         reply["hits"]["max_score"] = hits[0]["_score"]
     skipped = plan.asked.body["from"] - plan.searches[0].body["from"]
     reply["hits"]["hits"] = page[skipped : skipped + plan.asked.body["size"]]
+    if not plan.asked.body["size"]:
+        reply["hits"]["max_score"] = None
 
     languages = _languages(hits, clustering)
     vector = clustering.vector_field

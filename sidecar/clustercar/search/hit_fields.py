@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from clustercar.engine.client import Json
+from clustercar.engine.source import values_at
 from clustercar.errors import InputError
 
 PLACES = ("_source", "fields", "highlight")
@@ -29,19 +30,15 @@ class HitField:
         return cls(place, name) if place in PLACES and name else cls("_source", given)
 
     def values(self, hit: Json) -> list[Any]:
-        """Every value, through dotted keys and arrays of objects alike."""
-        found: list[Any] = []
-        _collect(hit.get(self.place), self.name, found)
-        return found
+        return values_at(hit.get(self.place), self.name)
 
     def texts(self, hit: Json) -> list[str]:
-        holder = hit.get(self.place)
-        if holder and type(text := holder.get(self.name)) is str and "." not in self.name:
-            return [text]
-        return [str(value) for value in self.values(hit)]
+        return list(map(str, self.values(hit)))
 
     def vector(self, hit: Json) -> list[float] | None:
-        values = self.values(hit)
+        # Taking the whole list spares a call for each of its hundreds of numbers.
+        whole = hit.get(self.place, {}).get(self.name)
+        values = whole if isinstance(whole, list) else self.values(hit)
         if not set(map(type, values)) <= {Decimal, int}:
             raise InputError(f"vector_field {self.name!r} holds something other than numbers.")
         try:
@@ -79,23 +76,6 @@ def fetching(needs: Sequence[HitField], body: Json) -> Json:
         fields = {name: own.get(name, {}) | _NO_TAGS for name in names["highlight"]}
         keys["highlight"] = shared | {"fields": fields}
     return keys
-
-
-def _collect(node: Any, path: str, found: list[Any]) -> None:
-    if isinstance(node, list):
-        if not path and set(map(type, node)) <= {Decimal, int, str}:
-            found += node
-            return
-        for item in node:
-            _collect(item, path, found)
-    elif isinstance(node, dict):
-        for key, value in node.items():
-            if not path or key == path or key.startswith(path + "."):
-                _collect(value, "", found)
-            elif path.startswith(key + "."):
-                _collect(value, path[len(key) + 1 :], found)
-    elif not path and node is not None:
-        found.append(node)
 
 
 def _names(listed: Any) -> list[str]:

@@ -6,12 +6,14 @@ from flask import Flask, Response, request
 from werkzeug.routing import BaseConverter
 
 from clustercar.web import (
+    browse_routes,
     carrot2_routes,
     failures,
     guards,
     metrics,
     openapi,
     operation_routes,
+    page_routes,
     search_routes,
 )
 from clustercar.web.settings import Settings
@@ -20,6 +22,8 @@ ROUTES = (
     operation_routes,
     search_routes,
     carrot2_routes,
+    browse_routes,
+    page_routes,
 )
 """Each has a Flask `blueprint`, and `OPENAPI`, the paths that describe it."""
 

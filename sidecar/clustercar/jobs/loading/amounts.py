@@ -1,6 +1,5 @@
 """Prices as people write them, and which columns hold them."""
 
-import math
 import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,13 +9,16 @@ import regex
 
 from clustercar.errors import InputError
 
-_PRICE_NAME = regex.compile(r"price|cost|preis|prix|precio|prezzo|pre[çc]o|prijs", regex.I)
+_PRICE_NAME = regex.compile(
+    r"(price|cost|preis|prix|precio|prezzo|pre[çc]o|prijs)(?!.*([^a-z]id|code|cent(er|re))$)",
+    regex.I,
+)
 _CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}|kr\.?|zł|Kč|TL)"
 _AMOUNT = regex.compile(rf"({_CURRENCY})? ?(-?)([0-9.,][0-9.,'’ ]*?)(?:[.,]-)? ?({_CURRENCY})?")
 _EXPONENT = regex.compile(r"-?[0-9](\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
 _DIGITS = {
     mark: regex.compile(
-        rf"([0-9]*|[1-9][0-9]{{0,2}}(?:[{group}'’ ][0-9]{{2,3}})*[{group}'’ ][0-9]{{3}})"
+        rf"(0?|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{group}'’ ][0-9]{{2,3}})*[{group}'’ ][0-9]{{3}})"
         rf"(?:[{mark}]([0-9]+))?"
     )
     for mark, group in (".,", ",.")
@@ -107,7 +109,7 @@ def to_number(value: Any, decimal_mark: str) -> float | None:
     if isinstance(value, (dict, list, bool)):
         return None
     if not isinstance(value, str):
-        return value if math.isfinite(value) else None
+        return float(value) if abs(value) < 1e300 else None
     if not (amount := parse_amount(value)):
         return None
     return amount.readings.get(decimal_mark, next(iter(amount.readings.values())))

@@ -1,6 +1,5 @@
 """JSON, NDJSON and Parquet, whose records are objects with typed values."""
 
-import codecs
 import glob
 import gzip
 import json
@@ -21,6 +20,9 @@ from clustercar.jobs.loading.source import Record, Rejection, Source
 def read_ndjson(source: Source) -> Iterator[Record | Rejection]:
     with source.open_text() as text:
         for number, line in enumerate(text, 1):
+            if number == 1 and line.lstrip().startswith("["):
+                yield from read_json(source)
+                return
             if line.strip():
                 yield _parsed(f"line {number}", line)
 
@@ -87,7 +89,7 @@ class _Utf8:
         self._text = text
 
     def read(self, size: int) -> bytes:
-        return codecs.encode(self._text.read(size))
+        return self._text.read(size).encode()
 
 
 def _values(text: IO[str], prefix: str) -> Iterator[Any]:

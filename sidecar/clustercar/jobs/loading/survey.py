@@ -73,7 +73,7 @@ def record_id(source: Source, record: Record) -> str | Rejection:
     value = fields.get(source.id_field)
     if value is None:
         value = next((fields[name] for name in fields if source.is_id(name)), None)
-    if isinstance(value, (float, Decimal)) and abs(value) < 2**53 and value == int(value):
+    if isinstance(value, (float, Decimal)) and abs(float(value)) < 2**53 and not value % 1:
         value = int(value)  # A table with gaps stores whole numbers as floats.
     if value is None or not str(value).strip():
         return Rejection(record.place, f"its {source.id_field!r} is empty")

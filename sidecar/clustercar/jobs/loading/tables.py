@@ -10,11 +10,13 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from clustercar.errors import InputError
+from clustercar.jobs.loading.amounts import parse_amount
 from clustercar.jobs.loading.source import Record, Rejection, Source
 
 MAX_CELL_CHARACTERS = 10_000_000
 _SAMPLE_LINES, _HEADER_ROWS = 200, 30
 _ROUNDED_CODE = re.compile(r"\d[.,]\d{1,5}E\+1\d")
+_TOTALS = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 Row = tuple[str, list[str] | csv.Error]
@@ -38,12 +40,18 @@ def read_table(source: Source) -> Iterator[Record | Rejection]:
             yield Rejection(place, f"the header has {len(names)} cells and this row {len(cells)}")
         elif cells == header:
             continue  # Exports that were joined end to end repeat their header.
+        elif _TOTALS.fullmatch(next(filter(None, cells))) and _only_numbers_follow(cells):
+            yield Rejection(place, "it is a row of totals")
         elif rounded := next(filter(_ROUNDED_CODE.fullmatch, cells), None):
             yield Rejection(
                 place, f"a spreadsheet has rounded a long code to {rounded}. Export it as text"
             )
         else:
             yield Record(place, {name: c for name, c in zip(names, cells, strict=False) if c})
+
+
+def _only_numbers_follow(cells: list[str]) -> bool:
+    return all(map(parse_amount, list(filter(None, cells))[1:]))
 
 
 def _rows(source: Source) -> Iterator[Row]:
@@ -114,14 +122,19 @@ def _sniff(lines: list[str], quote: str, delimiter: str | None = None) -> tuple[
 
 
 def _header(source: Source, top: list[Row]) -> tuple[int, list[str]]:
-    """The first row that names the id column, or else the first of the fullest."""
+    """The first row that is as full as the data; titles and notes above it are emptier.
+
+    A row before it that names the id column is a header with gaps, and one after it is the header
+    if the first has gaps or repeats, as a row of group names does.
+    """
     rows = [cells if isinstance(cells, list) else [] for _, cells in top]
     filled = [sum(map(bool, cells)) for cells in rows]
-    for number, cells in enumerate(rows):
-        if any(map(source.is_id, cells)):
-            return number, cells
     usual = max(set(filled), key=lambda width: (filled.count(width), width))
-    number = next(number for number, width in enumerate(filled) if width >= usual)
+    first = next(number for number, width in enumerate(filled) if width >= usual)
+    with_id = [number for number, cells in enumerate(rows) if any(map(source.is_id, cells))]
+    named = max(with_id, key=filled.__getitem__, default=first)
+    complete = len(set(filter(None, rows[first]))) >= len(rows[named])
+    number = first if first <= named and complete else named
     return number, rows[number]
 
 

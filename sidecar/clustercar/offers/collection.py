@@ -68,11 +68,15 @@ class Offers:
         )
 
     def followed_by(self, others: "Offers") -> "Offers":
-        """These offers and then the others."""
-        shifted = np.where(others.terms == BREAK, BREAK, others.terms + len(self.vocabulary))
+        """These offers and then the others, over one vocabulary."""
+        numbers = dict.fromkeys(others.vocabulary, BREAK)
+        numbers.update((term, at) for at, term in enumerate(self.vocabulary) if term in numbers)
+        added = [term for term, number in numbers.items() if number == BREAK]
+        numbers.update(zip(added, count(len(self.vocabulary)), strict=False))
+        renumbered = np.array([*map(numbers.__getitem__, others.vocabulary), BREAK], np.int32)
         return Offers(
-            [*self.vocabulary, *others.vocabulary],
-            np.concatenate([self.terms, shifted], dtype=np.int32),
+            [*self.vocabulary, *added],
+            np.concatenate([self.terms, renumbered[others.terms]], dtype=np.int32),
             np.concatenate([self.starts, others.starts[1:] + self.starts[-1]]),
             np.concatenate([self.merchants, others.merchants]),
             np.concatenate([self.identifiers, others.identifiers]),

@@ -1,0 +1,144 @@
+"""Why an offer is where it is, and where a new one would go."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from clustercar.offers.clustering import matcher_for
+from clustercar.offers.collection import BREAK, Offers
+from clustercar.offers.matcher import Clustering, Evidence, Matcher, Term
+from clustercar.offers.settings import Settings
+
+_MOST_COMPARED = 32
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The terms are those against `other_row`: the one asked for, or the closest fellow offer."""
+
+    score: float
+    epsilon: float
+    same_product: bool
+    reason: str
+    other_row: int | None
+    shared: list[Term]
+    conflicting: list[Term]
+    unshared: list[Term]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    cluster: int
+    score: float
+    joins: bool = False
+
+
+class Explainer:
+    """Changes nothing, so threads may share one."""
+
+    def __init__(self, offers: Offers, settings: Settings, clustering: Clustering) -> None:
+        self._offers, self._settings, self._clustering = offers, settings, clustering
+        self._epsilon, self._eta = settings.thresholds
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return matcher_for(self._offers, self._settings)
+
+    def explain(self, row: int, other_row: int | None = None) -> Explanation:
+        """An offer against another, or else against its own product."""
+        row, cluster = int(row), self._clustering.cluster
+        if other_row is not None:
+            other_row = int(other_row)
+            evidence = self._matcher.compare(row, other_row)
+        elif fellows := self._fellows(row):
+            compared = {other: self._matcher.compare(row, other) for other in fellows}
+            other_row = max(compared, key=lambda other: compared[other].score)
+            evidence = replace(compared[other_row], score=float(self._clustering.score[row]))
+        else:
+            terms = [replace(t, other_term=None) for t in self._matcher.compare(row, row).shared]
+            reason = "No other offer is in its product." if terms else "Its text has no terms."
+            return Explanation(1.0, self._epsilon, False, reason, None, [], [], terms)
+        together = bool(cluster[row] == cluster[other_row] >= 0)
+        return Explanation(
+            round(evidence.score, 4),
+            self._epsilon,
+            together,
+            self._reason(row, other_row, together, evidence),
+            other_row,
+            evidence.shared,
+            evidence.conflicting,
+            evidence.unshared,
+        )
+
+    def candidates(self, row: int, limit: int) -> list[Candidate]:
+        """The best products other than the offer's own, even if under epsilon."""
+        scores = self._matcher.rivals(int(row), self._clustering)
+        scores.pop(int(self._clustering.cluster[row]), None)
+        return _ranked(scores, None, limit)
+
+    def match(
+        self, terms: list[str | None], merchant: int, identifier: int, limit: int
+    ) -> list[Candidate]:
+        """The best products for a new title. The one that a run would put it in comes first."""
+        numbers = [BREAK if term is None else at for at, term in enumerate(terms)]
+        new = Offers(
+            [term or "" for term in terms],
+            np.array(numbers, np.int32),
+            np.array([0, len(terms)]),
+            np.array([merchant], np.int64),
+            np.array([identifier], np.int64),
+        )
+        matcher = matcher_for(self._offers.followed_by(new), self._settings)
+        row, known = len(self._offers), self._clustering.with_room_for(1)
+        scores, placed = matcher.rivals(row, known), matcher.place(known, self._epsilon, self._eta)
+        home = int(placed.cluster[row])
+        if home > known.cluster.max():
+            return _ranked(scores, None, limit)
+        if scores.get(home, 0) < self._epsilon:
+            scores[home] = 1.0  # by an identifier or an equal title
+        return _ranked(scores, home, limit)
+
+    def _fellows(self, row: int) -> list[int]:
+        """Other offers of its product: those with its identifier, else representatives first."""
+        cluster, identifier = self._clustering.cluster, self._matcher.identifier
+        rows = np.flatnonzero((cluster == cluster[row]) & (cluster >= 0))
+        rows = rows[rows != row]
+        if identifier[row] and (identifier[rows] == identifier[row]).any():
+            rows = rows[identifier[rows] == identifier[row]]
+        order = np.argsort(~self._clustering.representative[rows], kind="stable")
+        return [int(other) for other in rows[order[:_MOST_COMPARED]]]
+
+    def _reason(self, row: int, other: int, together: bool, evidence: Evidence) -> str:
+        ours, theirs = self._matcher.identifier[[row, other]]
+        if ours and theirs and together == (ours == theirs):
+            return "Same identifier." if together else "Their identifiers differ."
+        enough = evidence.score >= self._epsilon
+        shared = ", ".join(str(term.term) for term in evidence.shared[:_MOST_NAMED])
+        facts = f"They share {shared}" if shared else "They share no term"
+        if evidence.conflicting:
+            facts += ", but differ in " + ", ".join(map(_clash, evidence.conflicting[:_MOST_NAMED]))
+        verdict = f"{evidence.score:.2f} is {'at least' if enough else 'under'} {self._epsilon:g}"
+        if together and not enough:
+            verdict += ", so other offers, their shops or a correction put them together"
+        elif enough and not together:
+            shop, other_shop = self._offers.merchants[[row, other]]
+            rule = "coming from one shop" if shop and shop == other_shop else "a better match"
+            verdict += f", yet {rule}, their products' other offers or a correction parts them"
+        return f"{facts}; the score {verdict}."
+
+
+def _clash(term: Term) -> str:
+    if term.term and term.other_term:
+        return f"{term.term} against {term.other_term}"
+    return f'"{term.term or term.other_term}" in one title only'
+
+
+def _ranked(scores: dict[int, float], home: int | None, limit: int) -> list[Candidate]:
+    best = sorted(scores, key=lambda cluster: (cluster != home, -scores[cluster], cluster))
+    return [
+        Candidate(cluster, round(scores[cluster], 4), cluster == home)
+        for cluster in best[:limit]
+        if scores[cluster] > 0
+    ]

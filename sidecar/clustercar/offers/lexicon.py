@@ -1,0 +1,238 @@
+"""The forms that a collection spells out: its words, and the leading parts of its codes.
+
+A form is found by a hash of its bytes that can be extended, so that asking whether
+"k" and "200" occur as "k200" needs no new string.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustercar.compiled import kernel
+from clustercar.offers.collection import Offers
+from clustercar.offers.known_words import (
+    CODE,
+    KNOWN,
+    LONG_NUMBER,
+    NUMBER,
+    QUANTITY,
+    SPELLINGS,
+    WORD,
+    KnownWords,
+)
+from clustercar.offers.spelling import spell
+
+FORM = np.dtype(
+    [
+        ("hash", np.uint64),
+        ("offset", np.int32),
+        ("uses", np.int32),  # as a whole word
+        ("amount", np.float32),  # of a number or a quantity
+        ("stem", np.int32),  # a code up to its last digit, or a plural's singular
+        ("core", np.int32),  # a code's longest number
+        ("length", np.int16),
+        ("kind", np.int8),
+        ("dimension", np.int8),
+    ]
+)
+NONE = -1
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_SPACE, _NEWLINE, _POINT, _ZERO, _NINE, _S, _W = b" \n.09sw"
+_SPARE_FORMS = 256
+
+
+class Lexicon(NamedTuple):
+    text: NDArray[np.uint8]
+    forms: NDArray[Any]
+    size: NDArray[np.int64]  # one cell: the forms in use
+    slots: NDArray[np.int32]  # open addressing, by hash
+
+
+class Spelt(NamedTuple):
+    """Vocabulary entry `e` reads as the forms `words[starts[e]:starts[e + 1]]`."""
+
+    words: NDArray[np.int32]
+    starts: NDArray[np.int32]
+
+
+def read_vocabulary(offers: Offers) -> tuple[Lexicon, Spelt]:
+    spellings = [
+        term if term.isascii() and term.isalnum() and len(term) < 64 else spell(term)
+        for term in offers.vocabulary
+    ]
+    lines = "\n".join([*SPELLINGS, *spellings, ""]).encode(errors="replace").lower()
+    del spellings
+    text = np.frombuffer(lines, np.uint8).copy()
+    digit = (text >= _ZERO) & (text <= _NINE)
+    words = lines.count(b"\n") + lines.count(b" ")
+    # Each word, and for each number in it a prefix on either side, itself and two quantities.
+    room = words + 4 * int(np.count_nonzero(digit[1:] > digit[:-1])) + _SPARE_FORMS
+    slots = np.full(1 << room.bit_length(), NONE, np.int32)
+    lexicon = Lexicon(text, np.zeros(room, FORM), np.zeros(1, np.int64), slots)
+    spelt = Spelt(np.zeros(words, np.int32), np.zeros(len(offers.vocabulary) + 1, np.int32))
+    line_starts = np.flatnonzero(text == _NEWLINE) + 1
+    _read(lexicon, spelt, line_starts, offers.terms, KNOWN)
+    return lexicon, spelt
+
+
+@kernel
+def is_digit(byte: int) -> bool:
+    return (_ZERO <= byte <= _NINE) or byte == _POINT
+
+
+@kernel
+def extend_hash(code: Any, text: NDArray[np.uint8], start: int, end: int) -> Any:
+    for at in range(start, end):
+        code = (code + np.uint64(text[at])) * _MULTIPLIER
+        code ^= code >> np.uint64(29)
+    return code
+
+
+@kernel
+def slot_of(slots: NDArray[np.int32], forms: NDArray[Any], code: Any) -> int:
+    """Where the form with this hash is, or would be."""
+    mask = len(slots) - 1
+    slot = int(np.int64(code >> np.uint64(20))) & mask
+    while slots[slot] != NONE and forms[slots[slot]]["hash"] != code:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def _find(lexicon: Lexicon, start: int, end: int) -> int:
+    code = extend_hash(np.uint64(0), lexicon.text, start, end)
+    return int(lexicon.slots[slot_of(lexicon.slots, lexicon.forms, code)])
+
+
+@kernel
+def _add(lexicon: Lexicon, code: Any, start: int, end: int) -> int:
+    slot = slot_of(lexicon.slots, lexicon.forms, code)
+    if lexicon.slots[slot] == NONE:
+        lexicon.slots[slot] = lexicon.size[0]
+        form = lexicon.forms[lexicon.size[0]]
+        form["hash"], form["offset"], form["length"] = code, start, end - start
+        form["stem"] = form["core"] = NONE
+        lexicon.size[0] += 1
+    return int(lexicon.slots[slot])
+
+
+@kernel
+def _add_text(lexicon: Lexicon, start: int, end: int) -> int:
+    return _add(lexicon, extend_hash(np.uint64(0), lexicon.text, start, end), start, end)
+
+
+@kernel
+def quantity(lexicon: Lexicon, known: KnownWords, number: int, unit: int) -> int:
+    """The form for a number with a unit, equal for "1.7 l" and "1700 ml"; or NONE."""
+    if not 0 <= unit < len(known.kind) or known.dimension[unit] == 0:
+        return NONE
+    forms = lexicon.forms
+    amount, letter = float(forms[number]["amount"]), lexicon.text[forms[unit]["offset"]]
+    # A long number with one letter is a code far more often than a measure, but for wattage.
+    if forms[unit]["length"] == 1 and amount >= 1000 and not (letter == _W and amount % 50 == 0):
+        return NONE
+    if forms[number]["length"] > 5 or lexicon.size[0] == len(forms):
+        return NONE
+    amount *= known.scale[unit]
+    digits = 5 - int(np.floor(np.log10(amount * 1.000001))) if amount else 0
+    key = (round(amount * 10.0**digits) * 64 + digits + 32) * 64 + known.dimension[unit]
+    found = _add(lexicon, np.uint64(key) * _MULTIPLIER, 0, 0)
+    form = forms[found]
+    form["kind"], form["amount"], form["dimension"] = QUANTITY, amount, known.dimension[unit]
+    return found
+
+
+@kernel
+def _describe_number(lexicon: Lexicon, number: int) -> None:
+    form = lexicon.forms[number]
+    amount, divisor = 0.0, 0.0
+    for at in range(form["offset"], form["offset"] + min(form["length"], 20)):
+        if lexicon.text[at] == _POINT:
+            divisor = 1.0
+        else:
+            amount, divisor = amount * 10 + (lexicon.text[at] - _ZERO), divisor * 10
+    form["amount"] = amount / max(divisor, 1.0)
+    form["kind"] = LONG_NUMBER if form["length"] > 2 and not divisor else NUMBER
+
+
+@kernel
+def _describe(lexicon: Lexicon, known: KnownWords, number: int) -> None:
+    """Find a form's kind, and add the parts by which other spellings of a code are found."""
+    text, form = lexicon.text, lexicon.forms[number]
+    start, end = int(form["offset"]), int(form["offset"]) + int(form["length"])
+    pieces, piece, first_end, digits_end, core, core_end = 0, start, end, start, start, start
+    for at in range(start + 1, end + 1):
+        if at == end or is_digit(text[at]) != is_digit(text[piece]):
+            pieces += 1
+            first_end = min(first_end, at)
+            if is_digit(text[piece]):
+                digits_end = at
+                if at - piece > core_end - core:
+                    core, core_end = piece, at
+            piece = at
+    if digits_end == start:
+        form["kind"] = WORD
+        if end - start > 3 and text[end - 1] == _S:
+            form["stem"] = _find(lexicon, start, end - 1)
+        return
+    if pieces == 1:
+        _describe_number(lexicon, number)
+        return
+    if pieces == 2 and is_digit(text[start]):
+        unit = _find(lexicon, first_end, end)
+        if 0 <= unit < len(known.kind):
+            amount_form = _add_text(lexicon, start, first_end)
+            _describe_number(lexicon, amount_form)
+            form["stem"] = quantity(lexicon, known, amount_form, unit)
+            if form["stem"] != NONE:
+                form["kind"] = QUANTITY
+                return
+    form["kind"] = CODE
+    if core_end - core >= 3:
+        form["core"] = _add_text(lexicon, core, core_end)
+    for at in range(start + 3, end):
+        if at >= first_end + 1 and is_digit(text[at]) != is_digit(text[at - 1]):
+            prefix = _add_text(lexicon, start, at)
+            if at == digits_end or (digits_end == end and is_digit(text[at - 1])):
+                form["stem"] = prefix
+
+
+@kernel
+def _read(
+    lexicon: Lexicon,
+    spelt: Spelt,
+    line_starts: NDArray[np.int64],
+    terms: NDArray[np.int32],
+    known: KnownWords,
+) -> None:
+    text, forms, known_count = lexicon.text, lexicon.forms, len(known.kind)
+    for word in range(known_count):
+        _add_text(lexicon, line_starts[word - 1] if word else 0, line_starts[word] - 1)
+        forms[word]["kind"] = known.kind[word]
+    line_starts = line_starts[known_count - 1 :]
+    for entry in range(len(line_starts) - 1):
+        words = int(line_starts[entry + 1] - line_starts[entry] > 1)
+        for at in range(line_starts[entry], line_starts[entry + 1]):
+            words += text[at] == _SPACE
+        spelt.starts[entry + 1] = spelt.starts[entry] + words
+    # Forms are numbered as the titles bring them, so the vocabulary's order is of no account.
+    seen = np.zeros(len(line_starts), np.bool_)
+    for entry in terms:
+        if entry < 0:
+            continue
+        start = line_starts[entry]
+        for word in range(spelt.starts[entry], spelt.starts[entry + 1]):
+            if not seen[entry]:
+                end = start
+                while text[end] > _SPACE:
+                    end += 1
+                spelt.words[word] = _add_text(lexicon, start, end)
+                start = end + 1
+            forms[spelt.words[word]]["uses"] += 1
+        seen[entry] = True
+    number = known_count
+    while number < lexicon.size[0]:
+        if forms[number]["length"]:
+            _describe(lexicon, known, number)
+        number += 1

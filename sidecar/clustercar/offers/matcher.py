@@ -1,0 +1,71 @@
+"""What every similarity offers, once it has read a collection."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+UNPLACED = -1
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """Each offer's cluster, how well it fits there (1 when alone), and whether it represents it."""
+
+    cluster: NDArray[np.int32]
+    score: NDArray[np.float32]
+    representative: NDArray[np.bool_]
+    calibration: dict[str, float] = field(default_factory=dict)
+
+    def with_room_for(self, count: int) -> "Clustering":
+        """The same, followed by offers that are not placed yet."""
+        return Clustering(
+            np.concatenate([self.cluster, np.full(count, UNPLACED)], dtype=np.int32),
+            np.concatenate([self.score, np.zeros(count)], dtype=np.float32),
+            np.concatenate([self.representative, np.zeros(count, np.bool_)]),
+            self.calibration,
+        )
+
+    def stand_ins(self) -> NDArray[np.bool_]:
+        """The representatives, and every offer of a cluster that has lost all of its own."""
+        placed = self.cluster >= 0
+        represented = np.zeros(int(self.cluster.max(initial=0)) + 1, np.bool_)
+        represented[self.cluster[placed & self.representative]] = True
+        return np.asarray(placed & (self.representative | ~represented[self.cluster]))
+
+
+NOTHING = Clustering(np.zeros(0, np.int32), np.zeros(0, np.float32), np.zeros(0, np.bool_))
+
+
+@dataclass(frozen=True)
+class Term:
+    """A term of the offer, of the other offer, or of both, perhaps in two spellings."""
+
+    term: str | None
+    other_term: str | None
+    kind: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    score: float
+    shared: list[Term]
+    conflicting: list[Term]
+    unshared: list[Term]
+
+
+class Matcher(Protocol):
+    """Read-only once built, so threads may share one."""
+
+    identifier: NDArray[np.int32]
+    """Each offer's identifier as a small number; 0 for none or a placeholder."""
+
+    def place(self, known: Clustering, epsilon: float, eta: float) -> Clustering:
+        """Give each unplaced offer a cluster, and leave the others as they are."""
+
+    def compare(self, row: int, other: int) -> Evidence: ...
+
+    def rivals(self, row: int, known: Clustering) -> dict[int, float]:
+        """The clusters near an offer, each with the score that epsilon would be held against."""

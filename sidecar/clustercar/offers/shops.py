@@ -1,0 +1,77 @@
+"""How often each shop really lists a product twice."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustercar.compiled import kernel
+from clustercar.offers.known_words import CODE, LONG_NUMBER
+from clustercar.offers.lexicon import NONE
+from clustercar.offers.profiles import Profiles
+from clustercar.offers.reading import KIND
+from clustercar.offers.weights import Weights
+
+# A shop with few coded offers is taken to behave like the others.
+_PRIOR_OFFERS = 10
+_STRICT = 0.9
+_SHORTEST_TELLING_CODE = 5
+_MOST_TITLES_OF_A_PRODUCT = 20
+
+
+def numbered(merchants: NDArray[np.int64]) -> NDArray[np.int32]:
+    """Shops as numbers from 1, with 0 for none."""
+    shop, named = np.zeros(len(merchants), np.int32), merchants != 0
+    if named.any():
+        shop[named] = np.searchsorted(np.unique(merchants[named]), merchants[named]) + 1
+    return shop
+
+
+def habits(
+    profiles: Profiles, profile: NDArray[np.int32], shop: NDArray[np.int32], weights: Weights
+) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    """Each shop's strictness, from 0 (it repeats products freely) to 1 (it never does).
+
+    An offer is a repeat if its shop has another with the same rare code. Titles without such a
+    code count only towards the habit of all shops together, and only if they are equal.
+
+    Also returns the offers that must stay alone: where a strict shop lists "washing machine"
+    ninety times, those are ninety products.
+    """
+    shops, apart = int(shop.max()) + 1, np.zeros(len(shop), np.bool_)
+    if shops == 1:
+        return np.zeros(1, np.float32), apart
+    code = rarest_codes(profiles)[profile]
+    form = profiles.forms
+    coded = (code != NONE) & (form["length"][code] >= _SHORTEST_TELLING_CODE)
+    coded &= form["uses"][code] <= _MOST_TITLES_OF_A_PRODUCT
+    product = np.where(coded, code, len(form) + profile).astype(np.int64)
+    _, first, listing, listings = np.unique(
+        product * shops + shop, return_index=True, return_inverse=True, return_counts=True
+    )
+    repeated = (listings[listing] > 1) & (shop > 0)
+    # A product that is listed once in all says less than one that other shops have too.
+    evidence = np.where(np.bincount(product)[product] > 1, 1.0, weights.lone) * (shop > 0)
+    share = np.where(coded, 1.0, 0.1)
+    usual = ((repeated * share).sum() + 2) / ((evidence * share).sum() + 3)
+    repeats = np.bincount(shop, repeated & coded, shops) + _PRIOR_OFFERS * usual
+    repeats /= np.bincount(shop, evidence * coded, shops) + _PRIOR_OFFERS
+    strict = np.clip(weights.lenient - weights.habit * repeats, 0, 1).astype(np.float32)
+    strict[0] = 0
+    apart = (code == NONE) & (strict[shop] > _STRICT)
+    apart[first] = False
+    return strict, apart
+
+
+@kernel
+def rarest_codes(profiles: Profiles) -> NDArray[np.int32]:
+    """Each profile's rarest code or long number, or NONE."""
+    codes = np.full(len(profiles.starts) - 1, NONE, np.int32)
+    for profile in range(len(codes)):
+        least = 1 << 62
+        for at in range(profiles.starts[profile], profiles.starts[profile + 1]):
+            feature = profiles.features[at]
+            if LONG_NUMBER <= feature["kind"] & KIND <= CODE:
+                form = profiles.forms[feature["form"]]
+                rank = (int(form["uses"]) << 16) - form["length"]
+                if rank < least:
+                    codes[profile], least = feature["form"], rank
+    return codes

@@ -1,0 +1,45 @@
+"""One spelling for a term, whichever analyzer made it."""
+
+import re
+import unicodedata
+
+import regex
+
+from clustercar.text.offer_terms import fold
+
+_SEPARATORS = re.compile(r"(?:[^a-z0-9.\x80-\U0010ffff]|(?<!\d)\.|\.(?!\d))+")
+_FOREIGN_SEPARATORS = regex.compile(r"[^\p{L}\p{M}\p{N}\x00-\x7f]")
+_FOREIGN_DIGIT = regex.compile(r"[^\P{Nd}0-9]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_THOUSANDS = re.compile(r"(?<![\d.])([1-9]\d{0,2})\.(\d{3})(?![\d.])")
+_DOTTED_CODE = re.compile(r"\S*\.\S*\.\S*")
+_TRAILING_ZEROS = re.compile(r"\.0+(?!\d)|(\.\d*[1-9])0+(?!\d)")
+_PLUS = re.compile(r"(?<=\d)\+$")
+_LONGEST = 255
+
+
+def spell(term: str) -> str:
+    """The term's words, folded, with spaces between them and a point for a decimal comma.
+
+    >>> spell("K-200"), spell("1,70L"), spell("Kühl"), spell("S9+")
+    ('k 200', '1.7l', 'kuhl', 's9 plus')
+    """
+    term = term[:_LONGEST]
+    if not term.isascii():
+        term = _FOREIGN_SEPARATORS.sub(" ", _fold_every_script(term))
+    term = term.lower()
+    if term.isalnum():
+        return term
+    if term.endswith("+"):
+        term = _PLUS.sub(" plus", term)
+    term = _SEPARATORS.sub(" ", term.replace(",", "."))
+    if "." in term:
+        term = _DOTTED_CODE.sub(lambda code: code[0].replace(".", ""), term)
+        term = _TRAILING_ZEROS.sub(r"\1", _THOUSANDS.sub(r"\1\2", term))
+    return term.strip()
+
+
+def _fold_every_script(term: str) -> str:
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", fold(term).casefold()))
+    bare = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], 0)), bare)
+    return unicodedata.normalize("NFC", bare)

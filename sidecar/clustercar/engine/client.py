@@ -59,6 +59,10 @@ class Reply:
             raise RefusalError(self.status, parsed)
         return parsed
 
+    def raise_for_status(self) -> None:
+        if self.status >= 300:
+            self.json()
+
 
 class Engine:
     """A thread-safe pool of kept-alive connections to one engine."""
@@ -92,6 +96,11 @@ class Engine:
         """The same pool under another caller's credentials."""
         other = copy.copy(self)
         other.connection = replace(self.connection, headers=dict(headers))
+        return other
+
+    def with_attempts(self, attempts: int) -> "Engine":
+        other = copy.copy(self)
+        other.attempts = attempts
         return other
 
     def send(

@@ -1,6 +1,7 @@
 """The terms of many texts, in order, from `_mtermvectors`."""
 
 import random
+import re
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from clustercar.engine.retry import retrying
 _TEXTS_PER_DOCUMENT = 1_000
 # A word that ends each text. It is random so that no text can hold it.
 _END = "".join(random.SystemRandom().choices(string.ascii_lowercase, k=14))
+_PASSING = re.compile(
+    "rejected_execution|circuit_breaking|shard|node_|connect|timeout|already_closed"
+)
 _POSITIONS_ONLY = {
     "positions": True,
     "offsets": False,
@@ -72,7 +76,9 @@ def _fetch(engine: Engine, field: AnalyzedField, chunks: list[Sequence[str]]) ->
     items = engine.send("POST", index_path(field.index, "_mtermvectors"), body).json()["docs"]
     for item in items:
         if error := item.get("error"):
-            if "index_not_found" in str(error) or "pars" in str(error.get("type")):
-                raise RefusalError(400, item)
+            # An item has no status, so its type has to tell whether the fault may pass.
+            kinds = " ".join(each["type"] for each in (error, *error.get("root_cause", ())))
+            if not _PASSING.search(kinds):
+                raise RefusalError(403 if "security" in kinds else 400, item)
             raise PartialReplyError(f"The engine gave no term vectors: {describe(error)}")
     return [item.get("term_vectors", {}).get(field.name, {}).get("terms", {}) for item in items]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import orjson
+
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, Json, index_path
 from clustercar.engine.errors import PartialReplyError, RefusalError, describe
@@ -42,10 +44,10 @@ class Store:
         return self.get_many(kind, [key])[0]
 
     def get_many(self, kind: str, keys: Sequence[str]) -> list[Record | None]:
-        body = {"docs": [{"_id": f"{kind}:{key}"} for key in keys]}
+        body = orjson.dumps({"docs": [{"_id": f"{kind}:{key}"} for key in keys]})
 
         def fetch() -> list[Record | None]:
-            reply = self.engine.call("POST", index_path(self.index, "_mget"), body)
+            reply = self.engine.send("POST", index_path(self.index, "_mget"), body).json()
             return [_record(document) for document in reply["docs"]]
 
         return retrying(fetch, self.engine.attempts) if keys else []

@@ -1,0 +1,153 @@
+"""`clustercar cluster`."""
+
+import logging
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from importlib.util import find_spec
+from threading import Event
+from typing import Any
+
+import click
+from rich.table import Table
+
+from clustercar.cli.recipe_options import recipe_options, thresholds_options
+from clustercar.cli.shared import (
+    connect,
+    console,
+    json_option,
+    print_json,
+    progress_bars,
+    url_option,
+)
+from clustercar.engine.client import Engine, Json
+from clustercar.errors import ClustercarError, InputError
+from clustercar.jobs.planning import ConsentError, Request, checked_view
+from clustercar.jobs.recipe import Recipe
+from clustercar.jobs.run import run, watch
+from clustercar.jobs.site import Hire, stay_here
+
+
+@click.command()
+@click.argument("index")
+@recipe_options
+@thresholds_options
+@click.option("--identifier-field", metavar="F", help="A GTIN or MPN: it joins and separates.")
+@click.option("--price-field", metavar="F", help="Gives each product's summary a price range.")
+@click.option("--rebuild", is_flag=True, help="Cluster everything afresh, keeping the ids.")
+@click.option("--watch", "watching", is_flag=True, help="Keep the index current until stopped.")
+@click.option("--dry-run", is_flag=True, help="Write nothing, and show what a run would find.")
+@click.option(
+    "--in-place", is_flag=True, help="Allow updates to an index that `load` did not make."
+)
+@click.option("--into", metavar="DEST", help="Write the ids into a new copy of the index.")
+@click.option("--alias", metavar="NAME", help="With --into: switch this alias to the copy.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, or on `local`.")
+@click.option("--workers", type=click.IntRange(1), help="With --scheduler local.  [default: cores]")
+@url_option
+@json_option
+def command(
+    index: str,
+    rebuild: bool,
+    watching: bool,
+    dry_run: bool,
+    in_place: bool,
+    into: str | None,
+    alias: str | None,
+    scheduler: str | None,
+    workers: int | None,
+    url: str | None,
+    as_json: bool,
+    **recipe: Any,
+) -> None:
+    """Give every offer of INDEX the id of its product.
+
+    A later run handles only what has changed. Without --field, it keeps the last run's settings.
+    """
+    request = Request(index, Recipe(**recipe), rebuild, dry_run, in_place, into, alias)
+    show = print_json if as_json else _show
+    engine = connect(url)
+    if sys.stdin.isatty():
+        request = _with_consent(engine, request)
+    with _workers(scheduler, workers) as hire, _stop_signal() as stop:
+        if watching:
+            logging.basicConfig(format="%(asctime)s %(message)s")
+            for summary in watch(engine, request, stop, hire=hire):
+                show(summary)
+            return
+        with progress_bars() as progress:
+            summary = run(engine, request, progress, stop, hire)
+    show(summary)
+    if summary["failed"]:
+        first = summary["failures"][0]
+        raise ClustercarError(
+            f"{summary['failed']:,} offers could not be written, such as {first['_id']!r}: "
+            f"{first['reason']}. The next run tries them again."
+        )
+
+
+def _with_consent(engine: Engine, request: Request) -> Request:
+    try:
+        checked_view(engine, request)
+    except ConsentError as question:
+        click.confirm(f"{question}\nWrite in place?", abort=True, err=True)
+        return replace(request, in_place=True)
+    return request
+
+
+def _workers(scheduler: str | None, workers: int | None) -> AbstractContextManager[Hire]:
+    if workers and scheduler != "local":
+        raise InputError("--workers goes with --scheduler local.")
+    if scheduler is None:
+        return nullcontext(stay_here)
+    if find_spec("distributed") is None:
+        raise InputError("--scheduler needs Dask. Install clustercar with its `dask` extra.")
+    from clustercar.jobs.on_dask import dask_workers
+
+    return dask_workers(scheduler, workers)
+
+
+@contextmanager
+def _stop_signal() -> Iterator[Event]:
+    """The first Ctrl-C or SIGTERM lets the job stop between two batches; a second ends it now."""
+    stop = Event()
+
+    def ask_to_stop(number: int, _: object) -> None:
+        stop.set()
+        signal.signal(number, signal.SIG_DFL)
+
+    before = {
+        number: signal.signal(number, ask_to_stop) for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _show(summary: Json) -> None:
+    written = "would be written" if summary["dry_run"] else "written"
+    names = {"added": "new", "changed": "changed", "removed": "removed", "written": written}
+    names |= {"copied": "copied", "waiting": "left for the next run", "failed": "failed"}
+    counts = [f"{summary[key]:,} {name}" for key, name in names.items() if summary.get(key)]
+    click.echo(
+        f"{summary['index']}: {summary['offers']:,} offers in {summary['products']:,} products; "
+        f"{', '.join(counts) or 'nothing changed'} ({summary['seconds']:.1f} s)."
+    )
+    if summary.get("alias"):
+        click.echo(f"{summary['alias']} now points at {summary['into']}.")
+    if summary.get("source_changed"):
+        click.echo(f"The source changed meanwhile, and {summary['into']} may lack those changes.")
+    for failure in summary["failures"]:
+        click.echo(f"  {failure['_index']}/{failure['_id']}: {failure['reason']}")
+    if summary["dry_run"]:
+        sizes = Table("Offers per product", *summary["sizes"])
+        sizes.add_row("Products", *(f"{count:,}" for count in summary["sizes"].values()))
+        weakest = Table("Score", "Offers", "Product", "Its weakest offer", title="Weakest products")
+        for each in summary["weakest"]:
+            offer = f"{each['weakest_id']}: {each['weakest_title']}"
+            weakest.add_row(f"{each['score']:.2f}", str(each["offers"]), each["label"], offer)
+        console.print(sizes, weakest)

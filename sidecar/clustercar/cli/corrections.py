@@ -1,0 +1,46 @@
+"""`clustercar corrections`."""
+
+import click
+from rich.table import Table
+
+from clustercar.cli.shared import connect, console, json_option, print_json, url_option
+from clustercar.engine.client import Json
+from clustercar.jobs.correcting import corrections, undo
+
+
+@click.command()
+@click.argument("index")
+@click.option("--undo", "undo_id", metavar="CORRECTION", help="Take this correction back.")
+@url_option
+@json_option
+def command(index: str, undo_id: str | None, url: str | None, as_json: bool) -> None:
+    """List the merges and splits in force on INDEX, or undo one."""
+    engine = connect(url)
+    if undo_id is not None:
+        show_outcome(undo(engine, index, undo_id), as_json)
+        return
+    listed = corrections(engine, index)
+    if as_json:
+        print_json({"corrections": listed})
+        return
+    table = Table("Correction", "Kind", "Made", "Offers")
+    for each in listed:
+        offers = ", ".join(offer["_id"] for offer in each["offers"])
+        table.add_row(each["id"], each["kind"], each["created"], offers)
+    console.print(table if listed else f"{index} has no corrections.")
+
+
+def show_outcome(outcome: Json, as_json: bool) -> None:
+    if as_json:
+        print_json(outcome)
+        return
+    done = "is undone" if outcome["undone"] else "is in force"
+    products = "".join(f" Product: {product}." for product in outcome["products"])
+    click.echo(
+        f"The {outcome['kind']} {outcome['id']} {done}; "
+        f"{outcome['written']:,} offers written.{products}"
+    )
+    if outcome["products"] and not outcome["written"]:
+        click.echo(
+            "Offers that no run has updated in place get it with the next --into or --in-place."
+        )

@@ -1,0 +1,94 @@
+"""The new index of `--into`, and the alias that is switched to it."""
+
+from clustercar.engine.client import Engine, Json, index_path, path
+from clustercar.engine.errors import RefusalError
+from clustercar.engine.mapping import Index, exists, indices_of
+from clustercar.errors import InputError, MappingError
+from clustercar.jobs import preflight
+
+# What decides how documents are indexed and found. Blocks, life cycles and placement stay behind.
+_SHARED = ("analysis", "similarity")
+_COPIED = (
+    *_SHARED,
+    *("number_of_shards", "number_of_replicas", "auto_expand_replicas", "routing_partition_size"),
+    *("mapping", "sort", "codec", "knn", "query", "highlight", "refresh_interval"),
+)
+_PIPELINES = ("default_pipeline", "final_pipeline")
+
+
+def check_target(engine: Engine, indices: list[Index], name: str, alias: str | None) -> None:
+    for each in filter(None, (name, alias)):
+        if set(each) & set("*,"):
+            raise InputError(f"{each!r} is a pattern or a list, where one name is needed.")
+    if exists(engine, name):
+        raise InputError(f"{name!r} already exists, and --into only creates. Choose a new name.")
+    for key in _SHARED:
+        if any(index.setting(key) != indices[0].setting(key) for index in indices):
+            raise MappingError(
+                f"The source's indices differ in their {key} settings, so one index cannot hold "
+                "them all. Copy each on its own."
+            )
+    if alias:
+        _alias_actions(engine, alias, name)
+
+
+def create_target(engine: Engine, indices: list[Index], name: str) -> None:
+    first = indices[0]
+    settings = {
+        key: value
+        for key, value in first.settings.items()
+        if key in _COPIED or key.startswith("max_")
+    }
+    # A final pipeline runs whatever a request says, and a template may add one.
+    settings |= dict.fromkeys(_PIPELINES, "_none")
+    # One attempt: after a lost reply we could not tell our index from somebody else's.
+    engine.with_attempts(1).call(
+        "PUT", index_path(name), {"settings": settings, "mappings": first.mappings}
+    )
+
+
+def complete_mapping(engine: Engine, indices: list[Index], name: str) -> None:
+    for index in indices[1:]:
+        try:
+            engine.call("PUT", index_path(name, "_mapping"), index.mappings)
+        except RefusalError as error:
+            if error.status != 400:
+                raise
+            raise MappingError(
+                f"The mapping of {index.name!r} conflicts with that of {indices[0].name!r}, so one "
+                f"index cannot hold both. {error}"
+            ) from error
+    created = indices_of(engine, name)
+    preflight.check_readable(created)
+    preflight.check_rewritable(created)
+    preflight.map_our_fields(engine, created)
+
+
+def restore_pipelines(engine: Engine, indices: list[Index], name: str) -> None:
+    """A feed that follows the alias expects its documents to be treated as before."""
+    pipelines = {f"index.{key}": indices[0].setting(key) for key in _PIPELINES}
+    engine.call("PUT", index_path(name, "_settings"), pipelines)
+
+
+def switch_alias(engine: Engine, alias: str, name: str) -> None:
+    """In one step, keeping the alias's filter and routing."""
+    engine.with_attempts(1).call(
+        "POST", path("_aliases"), {"actions": _alias_actions(engine, alias, name)}
+    )
+
+
+def _alias_actions(engine: Engine, alias: str, name: str) -> list[Json]:
+    holders = indices_of(engine, alias) if exists(engine, alias) else []
+    if alias == name or any(alias not in index.aliases for index in holders):
+        raise InputError(f"{alias!r} names an index or data stream, so it cannot become an alias.")
+    rules = [
+        {key: value for key, value in index.aliases[alias].items() if key != "is_write_index"}
+        for index in holders
+    ] or [{}]
+    if any(rule != rules[0] for rule in rules):
+        raise MappingError(
+            f"Alias {alias!r} filters or routes its indices in different ways, which one index "
+            "cannot do. Leave out --alias, and switch it yourself."
+        )
+    removals = [{"remove": {"index": index.name, "alias": alias}} for index in holders]
+    return [*removals, {"add": {"index": name, "alias": alias, **rules[0]}}]

@@ -1,0 +1,162 @@
+"""One partition's run: read, place, commit, write.
+
+The ledger is committed before any offer is written. A run that dies earlier has changed
+nothing, and one that dies later leaves the next run the same writes to finish.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clustercar.engine.client import Json
+from clustercar.jobs.changes import read_changes, read_everything
+from clustercar.jobs.ledger import Ledger
+from clustercar.jobs.partitions import Partition
+from clustercar.jobs.placement import absorb, label_products, place_all, place_arrivals
+from clustercar.jobs.planning import Plan
+from clustercar.jobs.product_ids import inherit_ids, mint_ids
+from clustercar.jobs.recipe import Recipe
+from clustercar.jobs.replay import Replayed, replay
+from clustercar.jobs.report import Report, census, from_census, weakest_products
+from clustercar.jobs.rows import Keys, Rows, find
+from clustercar.jobs.site import Site
+from clustercar.jobs.stamps import product_number, product_text
+from clustercar.jobs.state.corrections import SUCCESSOR
+from clustercar.jobs.state.ledgers import Shelf
+from clustercar.jobs.state.store import Store
+from clustercar.jobs.summary import write_summary
+from clustercar.jobs.write_back import write_back
+
+
+@dataclass(frozen=True)
+class _Placed:
+    ledger: Ledger
+    replayed: Replayed
+    report: Report
+
+
+def run_partition(site: Site, plan: Plan, partition: Partition, expected: int) -> Report:
+    shelf = Shelf(Store(site.engine, plan.catalogue.source), partition.name)
+    placed = _place(site, plan, partition, shelf, expected)
+    notes = {
+        "field": partition.field,
+        "value": partition.value,
+        "epoch": plan.catalogue.epoch,
+        "recipe": plan.catalogue.recipe.to_json(),
+        "context": plan.context,
+    }
+    return _finish(site, plan, partition, shelf, placed, notes)
+
+
+def correct_partition(
+    site: Site, plan: Plan, partition: Partition, shelf: Shelf, ledger: Ledger
+) -> Report:
+    """Apply the corrections to a loaded ledger, without looking for other changes."""
+    placed = _Placed(ledger, replay(ledger, plan.corrections, shelf.notes["applied"]), Report())
+    return _finish(site, plan, partition, shelf, placed, shelf.notes)
+
+
+def _place(site: Site, plan: Plan, partition: Partition, shelf: Shelf, expected: int) -> _Placed:
+    site.advance("Reading", 0)
+    stored = shelf.load()
+    ledger = stored or Ledger.unplaced(plan.reader.rows(site.engine, []))
+    current = shelf.notes.get("epoch") == plan.catalogue.epoch
+    if current and shelf.notes["context"] == plan.context:
+        changes = read_changes(site, plan.reader, partition, ledger)
+    else:
+        changes = read_everything(site, plan.reader, partition, ledger, expected)
+        ledger.touch(ledger.product[ledger.live])
+    site.advance("Clustering", 0, expected)
+
+    recipe = Recipe.from_json(shelf.notes["recipe"]) if stored else None
+    if recipe and recipe.reads_like(plan.catalogue.recipe):
+        absorbed = absorb(ledger, changes)
+        report = Report(added=absorbed.added, changed=absorbed.changed, removed=absorbed.removed)
+        # Where no offer has stayed, nothing is gained by placing the new ones one by one.
+        current = current and bool(ledger.product[ledger.live].any())
+        if current or len(absorbed.ghosts):
+            place_arrivals(ledger, absorbed.ghosts, recipe.settings)
+    else:
+        report = Report(
+            added=int((ledger.rows_of(changes.seen.key) < 0).sum()), removed=len(changes.gone)
+        )
+    if current:
+        replayed = replay(ledger, plan.corrections, shelf.notes["applied"])
+    else:
+        rows = changes.seen
+        former = _former_ids(ledger, rows) if stored else _ids_on_offers(plan, partition, rows)
+        ledger, replayed = _rebuilt(plan, rows, former, ledger.unsummarised)
+    site.advance("Clustering", expected)
+    return _Placed(ledger, replayed, report)
+
+
+def _rebuilt(plan: Plan, rows: Rows, former: Keys, unsummarised: Keys) -> tuple[Ledger, Replayed]:
+    ledger = Ledger.unplaced(rows)
+    place_all(ledger, plan.catalogue.recipe.settings)
+    replay(ledger, plan.corrections, applied=())
+    successors = inherit_ids(ledger, former)
+    ledger.touch(np.concatenate([unsummarised, ledger.product]))
+    return ledger, Replayed(successors)
+
+
+def _former_ids(ledger: Ledger, rows: Rows) -> Keys:
+    places = ledger.rows_of(rows.key)
+    left = np.setdiff1d(ledger.living, places)
+    places = np.where(places < 0, find(ledger.rows.id_hash, rows.id_hash, left), places)
+    former: Keys = np.append(ledger.product, 0)[places]
+    return former
+
+
+def _ids_on_offers(plan: Plan, partition: Partition, rows: Rows) -> Keys:
+    """Without a ledger the offers' own ids count, but only while the catalogue is first built."""
+    if plan.catalogue.disputed is None:
+        return np.zeros(len(rows), np.int64)
+    lost = [
+        product_number(id_)
+        for id_, owner in plan.catalogue.disputed.items()
+        if owner != partition.name
+    ]
+    return np.where(np.isin(rows.written_product, lost), 0, rows.written_product)
+
+
+def _finish(
+    site: Site, plan: Plan, partition: Partition, shelf: Shelf, placed: _Placed, notes: Json
+) -> Report:
+    ledger, report, source = placed.ledger, placed.report, plan.catalogue.source
+    commit = shelf.notes.get("commit", 0) + 1
+    mint_ids(ledger, f"{source} {partition.name} {plan.catalogue.epoch} {commit}")
+    label_products(ledger)
+    ledger = ledger.compacted()
+    counts = census(ledger)
+    report += from_census(counts)
+    if plan.dry_run:
+        report.weakest, report.written = weakest_products(ledger), len(ledger.unwritten())
+        return report
+
+    site.advance("Writing", 0)
+    applied = [each.id for each in plan.corrections if each.undone_at is None]
+    notes = notes | {"commit": commit, "census": counts, "applied": applied, "digest": None}
+    _record_successors(shelf.store, placed.replayed)
+    unwritten = plan.writes and len(ledger.unwritten())
+    if unwritten or len(ledger.unsummarised):
+        shelf.save(ledger, notes)
+    if unwritten:
+        report += write_back(site, plan.reader, ledger)
+    write_summary(site, source, partition, ledger)
+    if not (plan.writes and len(ledger.unwritten())):
+        rows, live = ledger.rows, ledger.live
+        digest = (live.sum(), rows.seq_no[live].sum(), np.count_nonzero(rows.written_product[live]))
+        notes = notes | {"digest": list(map(int, digest))}
+    shelf.save(ledger, notes)
+    return report
+
+
+def _record_successors(store: Store, replayed: Replayed) -> None:
+    store.delete(SUCCESSOR, map(product_text, replayed.revived))
+    store.put_many(
+        SUCCESSOR,
+        (
+            (product_text(old), {"id": product_text(new)})
+            for old, new in replayed.successors.items()
+        ),
+    )

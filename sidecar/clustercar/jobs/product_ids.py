@@ -1,0 +1,48 @@
+"""Ids that outlive a rebuild, and are never given to a second product."""
+
+import numpy as np
+
+from clustercar.jobs.ledger import Ledger
+from clustercar.jobs.rows import Keys, find, stable_hash
+
+Successors = dict[int, int]
+"""For each id that was merged away, the id that took it over."""
+
+
+def inherit_ids(ledger: Ledger, former: Keys) -> Successors:
+    """Each former id follows most of its offers; of several, a product keeps the best shared.
+
+    `former` is each row's earlier id, or 0.
+    """
+    voters = ledger.rows.in_hash_order(np.flatnonzero(ledger.live & (former > 0)))
+    if not len(voters):
+        return {}
+    ids, id_numbers = np.unique(former[voters], return_inverse=True)
+    products, numbers, sizes = np.unique(ledger.product, return_inverse=True, return_counts=True)
+    pairs, first, shared = np.unique(
+        id_numbers * len(products) + numbers[voters], return_index=True, return_counts=True
+    )
+    pair_id, pair_product = np.divmod(pairs, len(products))
+    best_first = np.lexsort((first, sizes[pair_product], -shared))
+    claims = best_first[np.sort(np.unique(pair_id[best_first], return_index=True)[1])]
+    winners = claims[np.unique(pair_product[claims], return_index=True)[1]]
+    products[pair_product[winners]] = ids[pair_id[winners]]
+    ledger.product = products[numbers]
+    losers = np.setdiff1d(claims, winners)
+    return dict(
+        zip(ids[pair_id[losers]].tolist(), products[pair_product[losers]].tolist(), strict=True)
+    )
+
+
+def mint_ids(ledger: Ledger, occasion: str) -> None:
+    """Name each new product after its first offer and `occasion`, which no other commit shares."""
+    rows = ledger.rows.in_hash_order(np.flatnonzero(ledger.live & (ledger.product < 0)))
+    products, first = np.unique(ledger.product[rows], return_index=True)
+    founders = zip(
+        ledger.rows.key[rows[first]].tolist(),
+        ledger.rows.fingerprint[rows[first]].tolist(),
+        strict=True,
+    )
+    ids = np.array([stable_hash(f"{occasion} {key} {text}") for key, text in founders], np.int64)
+    ledger.product[rows] = ids[find(products, ledger.product[rows], np.arange(len(products)))]
+    ledger.touch(ids)

@@ -1,0 +1,119 @@
+"""The record that says how a source is clustered, and which state a name leads to."""
+
+from dataclasses import asdict, dataclass, field
+
+import msgspec
+
+from clustercar.engine.client import Engine, Json
+from clustercar.engine.errors import RefusalError
+from clustercar.engine.mapping import Index, indices_of
+from clustercar.errors import MappingError, NotFoundError
+from clustercar.jobs.recipe import Recipe
+from clustercar.jobs.state.store import Store
+
+FORMAT = 1
+CATALOGUE = "catalogue"
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    source: str
+    recipe: Recipe
+    analyzer: str
+    epoch: int = 0
+    """Each rebuild raises it; a partition of an earlier epoch is clustered afresh."""
+    consented: list[str] = field(default_factory=list)
+    """The uuids of the indices that the user has let us update."""
+    disputed: dict[str, str] | None = None
+    """While ids are being taken over from the offers: the partition that keeps each id which
+    several partitions hold."""
+    origin: str | None = None
+    """The source of which this one is a copy."""
+
+    def save(self, store: Store) -> None:
+        store.put(CATALOGUE, "", asdict(self) | {"format": FORMAT})
+
+    @classmethod
+    def load(cls, store: Store) -> "Catalogue | None":
+        if (record := store.get(CATALOGUE)) is None:
+            return None
+        if (found := record.body["format"]) != FORMAT:
+            raise MappingError(
+                f"The state in {store.index!r} has format {found}, and this version of clustercar "
+                f"reads format {FORMAT}. Upgrade clustercar."
+            )
+        return msgspec.convert(record.body, cls)
+
+
+@dataclass(frozen=True)
+class View:
+    """The offers that one name shows, and the catalogue that holds them."""
+
+    name: str
+    indices: list[Index]
+    catalogue: Catalogue | None
+    whole: bool = True
+    """Whether the name shows the very offers that the catalogue's own name does."""
+
+    @property
+    def clustered(self) -> Catalogue:
+        if self.catalogue is None:
+            raise NotFoundError(
+                f"{self.name!r} has not been clustered. Run `clustercar cluster` on it first."
+            )
+        return self.catalogue
+
+    @property
+    def source(self) -> str:
+        return self.catalogue.source if self.catalogue else self.name
+
+    def require_whole(self) -> None:
+        if not self.whole:
+            raise MappingError(
+                f"The offers of {self.name!r} are clustered as {self.source!r}, which shows other "
+                "offers too, or fewer. Use that name, or delete its state index."
+            )
+
+
+def view_of(engine: Engine, name: str) -> View:
+    """An index and its aliases share one catalogue, whichever of them was clustered first."""
+    indices = indices_of(engine, name)
+    if catalogue := Catalogue.load(Store(engine, name)):
+        return View(name, indices, catalogue)
+    relatives = [other for index in indices for other in (index.name, *index.aliases)]
+    for other in sorted(set(relatives) - {name}):
+        if not (catalogue := _readable_catalogue(engine, other)):
+            continue
+        ours, theirs = _filters(name, indices), _filters(other, _readable_indices(engine, other))
+        # Two filtered aliases on one index usually divide it, as between tenants.
+        if ours == theirs or not (all(ours.values()) and theirs and all(theirs.values())):
+            return View(name, indices, catalogue, whole=ours == theirs)
+    return View(name, indices, None)
+
+
+def _filters(name: str, indices: list[Index]) -> dict[str, Json]:
+    narrowing = ("filter", "search_routing")
+    return {
+        index.name: {
+            key: rule for key, rule in index.aliases.get(name, {}).items() if key in narrowing
+        }
+        for index in indices
+    }
+
+
+def _readable_catalogue(engine: Engine, name: str) -> Catalogue | None:
+    try:
+        return Catalogue.load(Store(engine, name))
+    except RefusalError as error:
+        if error.status != 403:
+            raise
+        return None
+
+
+def _readable_indices(engine: Engine, name: str) -> list[Index]:
+    try:
+        return indices_of(engine, name)
+    except RefusalError as error:
+        if error.status != 403:
+            raise
+        return []

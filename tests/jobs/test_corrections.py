@@ -1,0 +1,120 @@
+import pytest
+
+from tests.support.shop import PRODUCTS, TITLES, TOASTER, titled
+
+
+@pytest.fixture
+def shop(shop):
+    shop.cluster()
+    return shop
+
+
+def test_a_split_takes_effect_at_once_and_binds_later_runs(shop, clustercar):
+    before = shop.ids()
+    outcome = clustercar.json("split", shop.name, "k2")
+    after = shop.ids()
+    assert outcome["products"] == [after["k2"]]
+    assert {id_ for id_ in after if after[id_] != before[id_]} == {"k2"}
+    assert shop.summary()[after["k1"]]["offers"] == 2
+    shop.update("k2", title=TITLES["k1"])
+    for options in ((), ("--rebuild",)):
+        shop.cluster(*options)
+        assert shop.ids()["k2"] != shop.ids()["k1"] == before["k1"]
+
+
+def test_a_merge_keeps_the_first_id_and_the_other_resolves_to_it(shop, clustercar):
+    before = shop.ids()
+    clustercar.json("merge", shop.name, "d1", before["p1"])
+    for options in ((), ("--rebuild",)):
+        ids = shop.ids()
+        assert ids["p1"] == ids["p2"] == ids["d1"] == before["d1"]
+        assert len({shop.sources()[id_]["clustercar"]["label"] for id_ in ("p1", "d1")}) == 1
+        assert shop.summary().keys() == set(ids.values())
+        shop.cluster(*options)
+    assert shop.ids() == ids
+    resolved = clustercar.json("resolve", shop.name, before["p1"])
+    assert (resolved["id"], resolved["offers"], resolved["moved"]) == (before["d1"], 3, True)
+
+
+def test_a_merge_lets_go_of_an_offer_that_becomes_something_else(shop, clustercar):
+    clustercar.json("merge", shop.name, "d1", "p1")
+    shop.update("p2", title=TITLES["k1"])
+    shop.cluster()
+    assert shop.ids()["p2"] == shop.ids()["k1"] != shop.ids()["p1"]
+
+
+@pytest.mark.parametrize(
+    "correction", [("merge", "k1", "p1"), ("split", "k2"), ("split", "k1", "k3")]
+)
+def test_an_undo_restores_ids_labels_and_scores(shop, clustercar, correction):
+    before, summary = shop.sources(), shop.summary()
+    made = clustercar.json(correction[0], shop.name, *correction[1:])
+    (listed,) = clustercar.json("corrections", shop.name)["corrections"]
+    assert (listed["id"], listed["kind"]) == (made["id"], correction[0])
+    assert {offer["_id"] for offer in listed["offers"]} == set(correction[1:])
+    assert made["id"] in clustercar.run("corrections", shop.name).stdout
+
+    clustercar.json("corrections", shop.name, "--undo", made["id"])
+    assert (shop.sources(), shop.summary()) == (before, summary)
+    assert clustercar.json("corrections", shop.name) == {"corrections": []}
+    shop.cluster("--rebuild")
+    assert shop.sources() == before
+    assert "no correction" in clustercar.refusal("corrections", shop.name, "--undo", made["id"])
+
+
+def test_the_later_of_two_corrections_wins_and_newcomers_stay_put(shop, clustercar):
+    clustercar.json("merge", shop.name, "k1", "d1")
+    clustercar.json("split", shop.name, "d1")
+    shop.put(titled({"d2": TITLES["d1"]}))
+    shop.cluster()
+    expected = PRODUCTS - {frozenset({"d1"})} | {frozenset({"d1", "d2"})}
+    shop.put(titled({"t1": TOASTER}))
+    assert shop.cluster()["written"] == 1
+    shop.cluster("--rebuild")
+    assert shop.products() == expected | {frozenset({"t1"})}
+
+    clustercar.json("merge", shop.name, "k1", "d1")
+    shop.cluster("--rebuild")
+    assert shop.ids()["k1"] == shop.ids()["d1"]
+
+
+def test_an_undone_merge_is_not_redone_by_one_that_built_on_it(shop, clustercar):
+    first = clustercar.json("merge", shop.name, "k1", "p1")
+    clustercar.json("merge", shop.name, "d1", "k1")
+    clustercar.json("corrections", shop.name, "--undo", first["id"])
+    expected = {frozenset({"k1", "k2", "k3", "d1"}), frozenset({"p1", "p2"})}
+    assert shop.products() == expected
+    shop.cluster("--rebuild")
+    assert shop.products() == expected
+
+
+@pytest.mark.parametrize(
+    ("correction", "cause"),
+    [
+        (("merge", "k1", "k2"), "one product already"),
+        (("merge", "k1", "nobody"), "no offer 'nobody'"),
+        (("merge", "k1", "t1"), "since the last run"),
+        (("split", "d1"), "whole product"),
+        (("split", "k1", "p1"), "different products"),
+    ],
+)
+def test_a_correction_that_makes_no_sense_is_refused(shop, clustercar, correction, cause):
+    shop.put(titled({"t1": TOASTER}))
+    assert cause in clustercar.refusal(correction[0], shop.name, *correction[1:])
+    assert clustercar.json("corrections", shop.name) == {"corrections": []}
+
+
+def test_partitions_are_never_merged(new_shop, clustercar):
+    shop = new_shop("parts").create({id_: {"title": TOASTER, "category": id_} for id_ in "ab"})
+    shop.cluster("--partition-field", "category")
+    assert "partition field" in clustercar.refusal("merge", shop.name, "a", "b")
+
+
+def test_an_id_that_two_indices_share_is_named_with_its_index(new_shop, own_name, clustercar):
+    first, second = (new_shop(name).create(titled({"1": TOASTER})) for name in "ab")
+    first.alias(own_name("both"))
+    both = second.alias(own_name("both"))
+    both.cluster()
+    assert "with its index" in clustercar.refusal("split", both.name, "1")
+    clustercar.json("split", both.name, f"{second.name}/1")
+    assert first.ids() != second.ids()

@@ -1,0 +1,126 @@
+"""The job on a real scheduler, with two worker processes on loopback."""
+
+import logging
+import os
+import signal
+import threading
+from base64 import b64encode
+
+import distributed
+import pytest
+
+from clustercar.engine.client import Engine
+from clustercar.engine.connection import Connection
+from clustercar.jobs.on_dask import dask_workers
+from clustercar.jobs.planning import Request
+from clustercar.jobs.recipe import Recipe
+from clustercar.jobs.run import run
+from clustercar.jobs.site import StoppedError
+from tests.support.shop import PRODUCTS, TOASTER, generated, is_offer_update, once, titled
+
+BY_CATEGORY = ("--partition-field", "category", "--merchant-field", "merchant")
+WORKERS_OWN = "Basic " + b64encode(b"worker:own-secret").decode()
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    credentials = {"ELASTICSEARCH_USERNAME": "worker", "ELASTICSEARCH_PASSWORD": "own-secret"}
+    workers = distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        silence_logs=logging.CRITICAL,
+    )
+    with workers, distributed.Client(workers, set_as_default=False) as client:
+        client.register_plugin(_Credentials(credentials))
+        yield client
+
+
+class _Credentials(distributed.WorkerPlugin):
+    def __init__(self, variables):
+        self.variables = variables
+
+    def setup(self, worker):
+        os.environ.update(self.variables)
+
+
+@pytest.fixture
+def on_dask(cluster, proxy):
+    return "--scheduler", cluster.scheduler.address, "--url", proxy.url
+
+
+def twins(new_shop, count):
+    offers = generated(count)
+    return (
+        new_shop(name).create(offers, settings={"number_of_shards": 2}) for name in ("here", "dask")
+    )
+
+
+def placements(shop):
+    ours = {id_: source["clustercar"] for id_, source in shop.sources().items()}
+    return shop.products(), {id_: (each["label"], each["score"]) for id_, each in ours.items()}
+
+
+def test_workers_give_one_processs_clusters_with_their_own_credentials(
+    new_shop, on_dask, proxy, clustercar
+):
+    here, dask = twins(new_shop, 3000)
+    here.cluster(*BY_CATEGORY)
+    dask.cluster(*BY_CATEGORY, *on_dask)
+    assert placements(dask) == placements(here)
+    with_offers = [
+        r for r in proxy.requests if is_offer_update(r) or f"/{dask.name}/_search?scroll" in r.path
+    ]
+    assert {request.headers.get("authorization") for request in with_offers} == {WORKERS_OWN}
+
+    split_off = min(min(product) for product in here.products() if len(product) > 1)
+    for shop, options in ((here, ()), (dask, on_dask)):
+        clustercar.json("split", shop.name, split_off)
+        shop.put(titled({"t1": TOASTER}))
+        assert shop.cluster(*BY_CATEGORY, *options)["written"] == 1
+        ids = shop.ids()
+        shop.cluster(*BY_CATEGORY, *options, "--rebuild")
+        assert shop.ids() == ids
+    assert placements(dask) == placements(here)
+
+
+@pytest.mark.parametrize("options", [BY_CATEGORY, ()])
+def test_a_killed_worker_changes_nothing(new_shop, on_dask, proxy, cluster, options):
+    here, dask = twins(new_shop, 10_000)
+    here.cluster(*options)
+    cluster.wait_for_workers(2)
+    pids = cluster.run(os.getpid)
+
+    def kill_a_busy_worker(request):
+        busy = min(address for address, tasks in cluster.processing().items() if tasks)
+        os.kill(pids[busy], signal.SIGKILL)
+
+    killed = once(proxy, is_offer_update, kill_a_busy_worker)
+    assert dask.cluster(*options, *on_dask)["failed"] == 0
+    assert killed
+    assert placements(dask) == placements(here)
+    assert dask.user_fields() == here.user_fields()
+    assert dask.summary().keys() == set(dask.ids().values())
+    assert any(b'"slice"' in request.body for request in proxy.requests) == (not options)
+
+
+def test_progress_arrives_and_a_stop_is_obeyed(new_shop, cluster, proxy):
+    shop, stop, stages = new_shop().create(generated(3000)), threading.Event(), set()
+    request = Request(shop.name, Recipe(("title",), partition_field="category"), in_place=True)
+
+    def stop_after_a_page(stage, finished, total):
+        stages.add(stage)
+        if finished:
+            stop.set()
+
+    with dask_workers(cluster.scheduler.address, None) as hire, pytest.raises(StoppedError):
+        run(Engine(Connection(proxy.url)), request, stop_after_a_page, stop, hire)
+    assert "Reading" in stages
+    assert None in shop.ids().values()
+    assert not any(cluster.processing().values())
+
+
+def test_local_starts_its_own_workers(shop):
+    shop.cluster("--scheduler", "local", "--workers", "1")
+    assert shop.products() == PRODUCTS

@@ -19,7 +19,7 @@ def test_a_filter_finds_just_its_group(search, index):
 
 def test_filters_tell_equal_ids_apart_by_index(engine, own_name, search):
     for name, title in (("a", "glass kettle"), ("b", "steel toaster")):
-        create_index(engine, own_name(name), {}, dict.fromkeys("12", {"title": title}))
+        create_index(engine, own_name(name), {}, {id_: {"title": title} for id_ in "12"})
     groups = search(clustered(ALL), on=own_name("*"))["clusters"]["groups"]
     titles = [[title for *_, title in found_by(search, group, own_name("*"))] for group in groups]
     assert sorted(titles) == [["glass kettle"] * 2, ["steel toaster"] * 2]
@@ -29,7 +29,7 @@ def test_filters_tell_equal_ids_apart_by_routing(engine, own_name, search):
     name = create_index(engine, own_name(), {}, settings={"number_of_shards": 2})
     # These two values lead to different shards.
     for routing, title in (("1", "glass kettle"), ("4", "steel toaster")):
-        put(engine, name, dict.fromkeys("ab", {"title": title}), routing=routing)
+        put(engine, name, {id_: {"title": title} for id_ in "ab"}, routing=routing)
     groups = search(clustered(ALL), on=name)["clusters"]["groups"]
     titles = [[title for *_, title in found_by(search, group, name)] for group in groups]
     assert sorted(titles) == [["glass kettle"] * 2, ["steel toaster"] * 2]

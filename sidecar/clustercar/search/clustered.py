@@ -10,9 +10,14 @@ from clustercar.search.drilling import aggregate, hit_filter
 from clustercar.search.options import Clustering
 from clustercar.search.plan import Plan
 from clustercar.search.sending import add_faults, send_together
+from clustercar.search.turns import Turns
 from clustercar.text.languages import Language, find_language
 from clustercar.topics.groups import Group
 from clustercar.topics.reranking import rerank
+
+# Threads that wait here leave the interpreter to those that accept and refuse requests. With two
+# turns, one large window does not hold up all the small ones.
+_TURNS = Turns(2)
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,11 @@ def answer(engine: Engine, plan: Plan, replies: Sequence[Json]) -> Json:
 
 
 def group(plan: Plan, clustering: Clustering, replies: Sequence[Json]) -> Grouped:
+    with _TURNS:
+        return _group(plan, clustering, replies)
+
+
+def _group(plan: Plan, clustering: Clustering, replies: Sequence[Json]) -> Grouped:
     started = time.perf_counter()
     reply, page = replies[0], replies[0]["hits"]["hits"]
     add_faults(reply, replies[-1])

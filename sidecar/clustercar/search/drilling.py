@@ -19,7 +19,7 @@ def hit_filter(hits: list[Json]) -> Json:
     product_ids: list[str] = []
     ids: dict[str, dict[str | None, list[str]]] = defaultdict(lambda: defaultdict(list))
     for hit in hits:
-        if product_id := hit.get("product", {}).get("id"):
+        if "product" in hit and (product_id := hit["product"]["id"]):
             product_ids.append(product_id)
         else:
             ids[hit["_index"]][hit.get("_routing")].append(hit["_id"])

@@ -13,6 +13,7 @@ PLACES = ("_source", "fields", "highlight")
 
 # These also put values under a hit's `fields`.
 _COMPUTED = ("docvalue_fields", "script_fields", "stored_fields")
+_NOTHING: Json = {}
 _NO_TAGS = {"pre_tags": [""], "post_tags": [""]}
 
 
@@ -33,11 +34,15 @@ class HitField:
         return values_at(hit.get(self.place), self.name)
 
     def texts(self, hit: Json) -> list[str]:
+        # Most fields are one string at the top, and this runs for each field of each hit.
+        text = hit.get(self.place, _NOTHING).get(self.name)
+        if type(text) is str and "." not in self.name:
+            return [text]
         return list(map(str, self.values(hit)))
 
     def vector(self, hit: Json) -> list[float] | None:
         # Taking the whole list spares a call for each of its hundreds of numbers.
-        whole = hit.get(self.place, {}).get(self.name)
+        whole = hit.get(self.place, _NOTHING).get(self.name)
         values = whole if isinstance(whole, list) else self.values(hit)
         if not set(map(type, values)) <= {Decimal, int}:
             raise InputError(f"vector_field {self.name!r} holds something other than numbers.")

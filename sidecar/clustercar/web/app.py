@@ -8,8 +8,10 @@ from werkzeug.routing import BaseConverter
 from clustercar.web import (
     browse_routes,
     carrot2_routes,
+    catalogue_routes,
     failures,
     guards,
+    job_routes,
     metrics,
     openapi,
     operation_routes,
@@ -23,6 +25,8 @@ ROUTES = (
     search_routes,
     carrot2_routes,
     browse_routes,
+    catalogue_routes,
+    job_routes,
     page_routes,
 )
 """Each has a Flask `blueprint`, and `OPENAPI`, the paths that describe it."""
@@ -60,7 +64,8 @@ def _finish(reply: Response) -> Response:
     reply.headers["X-Elastic-Product"] = "Elasticsearch"
     reply.headers["X-Content-Type-Options"] = "nosniff"
     reply.headers.setdefault("Cache-Control", "no-store")
-    worth_packing = not reply.direct_passthrough and (reply.content_length or 0) > _WORTH_PACKING
+    mentions_gzip = "gzip" in request.environ.get("HTTP_ACCEPT_ENCODING", "")
+    worth_packing = mentions_gzip and (reply.content_length or 0) > _WORTH_PACKING
     if worth_packing and request.accept_encodings["gzip"]:
         reply.set_data(gzip.compress(reply.get_data(), compresslevel=1))
         reply.headers["Content-Encoding"] = "gzip"

@@ -6,6 +6,7 @@ import os
 import shutil
 import socket
 import struct
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,6 +26,10 @@ from clustercar.web.settings import Settings
 _SPARE_THREADS = 16
 # Longer than the minute for which load balancers reuse an idle connection.
 _KEEP_ALIVE_SECONDS = 75
+# A search makes thousands of objects that die with it, and need no collection.
+_OBJECTS_PER_COLLECTION = 20_000
+# How long a thread that accepts or refuses a request waits for one that is busy grouping.
+_SWITCH_SECONDS = 0.0005
 
 
 def serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
@@ -45,7 +50,8 @@ def serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
 def _run(
     settings: Settings, listener: socket.socket, folder: str, on_ready: Callable[[], None]
 ) -> None:
-    # prometheus_client reads this variable when it is first imported.
+    # These are read on import. Each worker has one core, so NumPy needs no threads of its own.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
     from prometheus_client.multiprocess import mark_process_dead
 
@@ -57,6 +63,8 @@ def _run(
     warm_up()
     # The collector would otherwise write to, and so copy, the pages that workers share.
     gc.freeze()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     options = {
         "bind": f"fd://{listener.detach()}",
         "workers": settings.workers,

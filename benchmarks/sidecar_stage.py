@@ -1,0 +1,88 @@
+"""What the two benchmarks of the sidecar share: AMBIENT in an engine, and a sidecar before it."""
+
+import http.client
+import json
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+
+from benchmarks.labelled_searches import read_searches
+from clustercar.engine import bulk
+from clustercar.engine.client import Engine, index_path
+from clustercar.engine.connection import Connection
+from clustercar.engine.local.server import local_opensearch
+
+folder_argument = click.argument(
+    "folder", type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+url_option = click.option("--url", help="A running engine over HTTP; by default one is started.")
+
+
+@dataclass(frozen=True)
+class Stage:
+    engine_url: str
+    sidecar_url: str
+    sidecar_pid: int
+    path: str
+    queries: list[str]
+
+    def bodies(self, clustered: bool, size: int = 100, **more: object) -> list[bytes]:
+        """One search for each query; every one matches at least 100 documents."""
+        ext = {"ext": {"clusters": {"fields": ["title", "text"]}}} if clustered else {}
+        matches = [{"query": query, "fields": ["title", "text", "tag"]} for query in self.queries]
+        searches = [{"query": {"multi_match": each}, "size": size} | more | ext for each in matches]
+        return [json.dumps(search).encode() for search in searches]
+
+
+class Client:
+    """One kept-alive connection. It reads replies to their end and does not parse them."""
+
+    def __init__(self, url: str, path: str) -> None:
+        self.link, self.path = http.client.HTTPConnection(urlsplit(url).netloc, timeout=60), path
+
+    def search(self, body: bytes) -> tuple[int, float]:
+        """The status and the seconds taken."""
+        start = time.perf_counter()
+        self.link.request("POST", self.path, body, {"Content-Type": "application/json"})
+        reply = self.link.getresponse()
+        reply.read()
+        return reply.status, time.perf_counter() - start
+
+
+@contextmanager
+def staged(folder: Path, url: str | None, *serve_options: str) -> Iterator[Stage]:
+    searches, index = read_searches(folder, "ambient"), f"benchmark-{uuid.uuid4().hex[:8]}"
+    with ExitStack() as stack:
+        url = url or stack.enter_context(local_opensearch(port=0)).url
+        engine = Engine(Connection(url))
+        engine.call("PUT", index_path(index), {"settings": {"number_of_replicas": 0}})
+        stack.callback(engine.call, "DELETE", index_path(index))
+        actions = (
+            bulk.action("index", {"_index": index}, {"title": title, "text": text, "tag": s.query})
+            for s in searches
+            for title, text in s.texts
+        )
+        for batch in bulk.batches(actions):
+            bulk.write(engine, batch)
+        engine.call("POST", index_path(index, "_refresh"))
+
+        serve = [sys.executable, "-m", "clustercar", "serve", "--json", "--url", url, "--port", "0"]
+        # The access log is written as usual, so that its cost is measured.
+        log = Path(stack.enter_context(tempfile.TemporaryDirectory()), "log")
+        streams = {"stdout": subprocess.PIPE, "stderr": stack.enter_context(log.open("w"))}
+        sidecar = stack.enter_context(subprocess.Popen([*serve, *serve_options], **streams))
+        stack.callback(sidecar.terminate)
+        if not (announcement := sidecar.stdout.readline()):
+            raise click.ClickException(f"The sidecar did not start:\n{log.read_text()}")
+        address = json.loads(announcement)["url"]
+        path = index_path(index, "_search")
+        yield Stage(url, address, sidecar.pid, path, [search.query for search in searches])

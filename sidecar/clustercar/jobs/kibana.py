@@ -8,20 +8,25 @@ from typing import Any
 import orjson
 
 from clustercar.engine.client import Json
+from clustercar.jobs.names import summary_index
+from clustercar.jobs.state.catalogue import Catalogue
 from clustercar.resources import shipped_json
 
 _FILES = ("data_views", "searches", "dashboard")
 _PRICE_SPREADS = "price-spreads"
 
 
-def saved_objects(index: str, summary: str, columns: Sequence[str], priced: bool) -> list[Json]:
-    """Ids follow from the index's name, so that a second import replaces the first."""
+def saved_objects(index: str, catalogue: Catalogue) -> list[Json]:
+    """Ids follow from the index's name, so a second import replaces the first.
+
+    The dashboard comes last.
+    """
     prefix = "clustercar-" + hashlib.sha256(index.encode()).hexdigest()[:12]
-    names = {"id": prefix, "index": index, "summary": summary}
+    names = {"id": prefix, "index": index, "summary": summary_index(catalogue.source)}
     objects = [item for name in _FILES for item in shipped_json(f"kibana/{name}.json")]
-    if not priced:
+    if not catalogue.recipe.price_field:
         objects = _without_prices(objects)
-    return [_filled(item, names, columns) for item in objects]
+    return [_filled(item, names, catalogue.recipe.shown_fields) for item in objects]
 
 
 def as_ndjson(objects: Sequence[Json]) -> bytes:

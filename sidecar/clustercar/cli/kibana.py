@@ -1,0 +1,78 @@
+"""`clustercar kibana`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from clustercar.cli.shared import connect, console, json_option, print_json, url_option
+from clustercar.engine.connection import Connection
+from clustercar.errors import InputError
+from clustercar.jobs.kibana import as_ndjson, saved_objects
+from clustercar.jobs.kibana_import import import_objects
+from clustercar.jobs.state.catalogue import view_of
+
+DEFAULT_KIBANA = "http://localhost:5601"
+
+
+@click.command("kibana")
+@click.argument("index")
+@click.option(
+    "--kibana-url",
+    metavar="URL",
+    envvar="KIBANA_URL",
+    default=DEFAULT_KIBANA,
+    help="Kibana, with its base path or /s/SPACE if it has one."
+    f"  [default: KIBANA_URL or {DEFAULT_KIBANA}]",
+)
+@click.option(
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write an .ndjson file to import by hand, and leave Kibana alone.",
+)
+@url_option
+@json_option
+def command(
+    index: str, kibana_url: str, output: Path | None, url: str | None, as_json: bool
+) -> None:
+    """Import data views, saved searches and a dashboard for a clustered INDEX."""
+    named = click.get_current_context().get_parameter_source("kibana_url")
+    if output and named is click.core.ParameterSource.COMMANDLINE:
+        raise click.UsageError("Give either --kibana-url or --output.")
+    engine = connect(url)
+    view = view_of(engine, index)
+    view.require_whole()
+    objects = saved_objects(index, view.clustered)
+    if output:
+        _write(output, as_ndjson(objects))
+        summary = {"file": str(output)}
+        done = f"Wrote {len(objects)} objects to {output}. Import it under Saved Objects."
+    else:
+        kibana = _kibana(kibana_url, engine.connection)
+        import_objects(kibana, objects)
+        summary = {"dashboard": f"{kibana.url}/app/dashboards#/view/{objects[-1]['id']}"}
+        done = f"Imported {len(objects)} objects. The dashboard: {summary['dashboard']}"
+    if as_json:
+        print_json({"objects": len(objects), **summary})
+    else:
+        console.print(done, soft_wrap=True)
+
+
+def _kibana(url: str, engine: Connection) -> Connection:
+    """Kibana takes the engine's credentials, unless its URL holds others."""
+    try:
+        kibana = Connection.from_environment(url)
+    except InputError:
+        raise InputError(
+            f"Kibana's URL needs a scheme and a host, as in {DEFAULT_KIBANA}."
+        ) from None
+    # An address copied from the browser goes on to one of Kibana's apps.
+    base = f"{kibana.url}/".partition("/app/")[0].rstrip("/")
+    return replace(kibana, url=base, headers=kibana.headers or engine.headers)
+
+
+def _write(file: Path, content: bytes) -> None:
+    try:
+        file.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}.") from error

@@ -1,0 +1,91 @@
+"""The process of one job. It reads its order, credentials included, from standard input."""
+
+import signal
+import sys
+import traceback
+from contextlib import suppress
+from threading import Event, Lock, Thread
+
+import msgspec
+import orjson
+
+from clustercar.engine.client import Engine, Json
+from clustercar.engine.connection import Connection
+from clustercar.engine.errors import EngineError
+from clustercar.errors import ClustercarError
+from clustercar.jobs.background import Jobs, failed, index_of
+from clustercar.jobs.site import StoppedError
+from clustercar.jobs.state.store import Store
+
+_BEAT_SECONDS = 0.5
+
+
+class Reporter:
+    """Renews the job's record with its progress, and watches for a request to cancel."""
+
+    def __init__(self, jobs: Jobs, job: Json) -> None:
+        self._jobs, self._job = jobs, job
+        self._stages: dict[str, Json] = {}
+        self._lock = Lock()
+        self.stop, self.ended = Event(), Event()
+
+    def advance(self, stage: str, finished: int, total: int | None) -> None:
+        with self._lock:
+            before = self._stages.get(stage, {"finished": 0})["finished"]
+            self._stages[stage] = {"name": stage, "finished": before + finished, "total": total}
+
+    def record(self) -> Json:
+        with self._lock:
+            return self._job | {"stages": list(self._stages.values())}
+
+    def beat(self) -> None:
+        while True:
+            with suppress(EngineError):
+                if self._jobs.cancelled(self._job["id"]):
+                    self.stop.set()
+                self._jobs.save(self.record())
+            if self.ended.wait(_BEAT_SECONDS):
+                return
+
+
+def main() -> None:
+    order = orjson.loads(sys.stdin.buffer.read())
+    engine, job = Engine(Connection(**order["connection"])), order["job"]
+    jobs = Jobs(Store(engine, index_of(job["id"])))
+    reporter = Reporter(jobs, job)
+    signal.signal(signal.SIGTERM, lambda *_: reporter.stop.set())
+    heart = Thread(target=reporter.beat, daemon=True)
+    heart.start()
+    outcome = _outcome(engine, job["request"], reporter)
+    reporter.ended.set()
+    heart.join()
+    # With the engine away there is nobody to tell, and the silence will mark the job as failed.
+    with suppress(ClustercarError):
+        jobs.save(reporter.record() | outcome)
+
+
+def _outcome(engine: Engine, request: Json, reporter: Reporter) -> Json:
+    try:
+        # Imported late, so that the job already reports while the kernels load.
+        from clustercar.jobs.planning import Request
+        from clustercar.jobs.run import run
+
+        summary = run(engine, msgspec.convert(request, Request), reporter.advance, reporter.stop)
+    except StoppedError:
+        return {"status": "cancelled"}
+    except ClustercarError as error:
+        return failed({}, error.kind, str(error))
+    except Exception as error:
+        # The message may quote a document, so the log gets only the frames.
+        traceback.print_tb(error.__traceback__)
+        return failed({}, "exception", f"The job failed unexpectedly with {type(error).__name__}.")
+    # Whoever reads the record may see fewer offers than the job did, so it names none.
+    result = {key: value for key, value in summary.items() if key not in ("weakest", "failures")}
+    if not summary["failed"]:
+        return {"status": "done", "result": result}
+    reason = f"{summary['failed']:,} offers could not be written. `clustercar cluster` lists them."
+    return failed({"result": result}, "write_failed_exception", reason)
+
+
+if __name__ == "__main__":
+    main()

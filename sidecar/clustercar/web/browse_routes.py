@@ -1,0 +1,99 @@
+"""Routes that show a catalogue's products and their offers."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from flask import Blueprint, Response
+
+from clustercar.engine.client import Engine
+from clustercar.engine.errors import RefusalError
+from clustercar.jobs.recipe import Recipe
+from clustercar.jobs.state.catalogue import view_of
+from clustercar.search import browse
+from clustercar.web.arguments import Arguments, Name, from_query, query_of
+from clustercar.web.exchange import caller_engine, json_reply
+from clustercar.web.openapi import operation
+
+blueprint = Blueprint("browse", __name__, url_prefix="/_clustercar")
+
+Size = Annotated[int, msgspec.Meta(ge=1, le=200)]
+_GUESSED_FIELDS = 3
+
+
+class Products(Arguments, frozen=True):
+    order: Literal["size", "weakest"] = "size"
+    q: Annotated[str, msgspec.Meta(max_length=512)] = ""
+    start: Annotated[int, msgspec.Meta(ge=0, lt=browse.DEPTH)] = msgspec.field(
+        default=0, name="from"
+    )
+    size: Size = 20
+
+
+class Offers(Arguments, frozen=True):
+    product: Name
+    start: Annotated[int, msgspec.Meta(ge=0, le=9_800)] = msgspec.field(default=0, name="from")
+    size: Size = 50
+
+
+OPENAPI = {
+    f"/_clustercar/{route}": {"get": operation(summary, *(query_of(kind) if kind else ()))}
+    for route, kind, summary in [
+        ("indices", None, "The indices and aliases that the caller may list"),
+        ("fields", Arguments, "An index's text fields, and the settings it is clustered with"),
+        ("catalogue", Arguments, "Counts of offers and products, and the spread of sizes"),
+        ("products", Products, "Products, largest or weakest first"),
+        ("offers", Offers, "A product's offers, weakest first"),
+    ]
+}
+
+
+@blueprint.get("/indices")
+def indices() -> Response:
+    return json_reply({"indices": browse.index_names(caller_engine())})
+
+
+@blueprint.get("/fields")
+def fields() -> Response:
+    engine, index = caller_engine(), from_query(Arguments).index
+    texts, recipe = browse.text_fields(engine, index), _recipe(engine, index)
+    return json_reply({"text_fields": texts, "settings": recipe and recipe.to_json()})
+
+
+@blueprint.get("/catalogue")
+def catalogue() -> Response:
+    return json_reply(browse.overview(caller_engine(), from_query(Arguments).index))
+
+
+@blueprint.get("/products")
+def products() -> Response:
+    engine, asked = caller_engine(), from_query(Products)
+    titles = _recipe_or_guess(engine, asked.index).fields if asked.q else ()
+    page = asked.order, asked.start, asked.size
+    return json_reply(browse.list_products(engine, asked.index, *page, asked.q, titles))
+
+
+@blueprint.get("/offers")
+def offers() -> Response:
+    engine, asked = caller_engine(), from_query(Offers)
+    recipe = _recipe_or_guess(engine, asked.index)
+    page = asked.product, asked.start, asked.size
+    found = browse.product_offers(engine, asked.index, *page, recipe.shown_fields)
+    return json_reply(found | {"title_fields": recipe.fields, "columns": recipe.shown_fields})
+
+
+def _recipe(engine: Engine, index: str) -> Recipe | None:
+    """A caller who may read only the offers can still browse them."""
+    try:
+        found = view_of(engine, index).catalogue
+    except RefusalError as error:
+        if error.status != 403:
+            raise
+        return None
+    return found.recipe if found else None
+
+
+def _recipe_or_guess(engine: Engine, index: str) -> Recipe:
+    if recipe := _recipe(engine, index):
+        return recipe
+    texts = sorted(browse.text_fields(engine, index), key=lambda f: f not in ("title", "name"))
+    return Recipe(tuple(texts[:_GUESSED_FIELDS]))

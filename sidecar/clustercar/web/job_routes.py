@@ -1,0 +1,84 @@
+"""Routes that start, follow and cancel a clustering job."""
+
+import os
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from flask import Blueprint, Response
+
+from clustercar.jobs.background import Jobs, index_of
+from clustercar.jobs.background_launch import launch
+from clustercar.jobs.copying import check_copy
+from clustercar.jobs.planning import Request, checked_view
+from clustercar.jobs.recipe import Recipe
+from clustercar.web.arguments import Arguments, Name, from_body, from_query, query_of
+from clustercar.web.exchange import caller_engine, json_reply
+from clustercar.web.openapi import in_path, operation, schema_of
+
+blueprint = Blueprint("jobs", __name__, url_prefix="/_clustercar/jobs")
+
+Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
+
+
+class NewJob(Arguments, frozen=True):
+    """The options of `clustercar cluster`, without those that name a machine or never end."""
+
+    fields: Annotated[tuple[Name, ...], msgspec.Meta(max_length=20)] = ()
+    merchant_field: Name | None = None
+    identifier_field: Name | None = None
+    partition_field: Name | None = None
+    price_field: Name | None = None
+    similarity: Name | None = None
+    epsilon: Share | None = None
+    eta: Share | None = None
+    rebuild: bool = False
+    dry_run: bool = False
+    in_place: bool = False
+    into: Name | None = None
+    alias: Name | None = None
+
+    def request(self) -> Request:
+        given = msgspec.structs.asdict(self)
+        recipe = Recipe(**{field.name: given.pop(field.name) for field in fields(Recipe)})
+        return Request(recipe=recipe, **given)
+
+
+OPENAPI = {
+    "/_clustercar/jobs": {
+        "post": operation("Start a clustering job", body=schema_of(NewJob), status=202),
+        "get": operation("An index's recent jobs, newest first", *query_of(Arguments)),
+    },
+    "/_clustercar/jobs/{id}": {
+        "get": operation("A job's status and progress", in_path("id")),
+        "delete": operation("Ask a job to stop", in_path("id")),
+    },
+}
+
+
+@blueprint.post("")
+def start() -> Response:
+    engine, request = caller_engine(), from_body(NewJob).request()
+    jobs = Jobs.of(engine, request.index)
+    view = checked_view(engine, request)
+    if request.into:
+        check_copy(engine, view, request.into, request.alias)
+    # The one private folder that all workers of this sidecar share.
+    folder = Path(os.environ["PROMETHEUS_MULTIPROC_DIR"])
+    return json_reply(launch(jobs, asdict(request), folder), 202)
+
+
+@blueprint.get("")
+def recent() -> Response:
+    return json_reply({"jobs": Jobs.of(caller_engine(), from_query(Arguments).index).all()})
+
+
+@blueprint.get("/<job_id>")
+def follow(job_id: str) -> Response:
+    return json_reply(Jobs.of(caller_engine(), index_of(job_id)).get(job_id))
+
+
+@blueprint.delete("/<job_id>")
+def cancel(job_id: str) -> Response:
+    return json_reply(Jobs.of(caller_engine(), index_of(job_id)).cancel(job_id))

@@ -1,0 +1,40 @@
+// Why two offers match or do not: the score against epsilon, and each term's weight.
+
+import { button, count, el, percent } from "./dom.js";
+
+export function explanation({ offer, other, explanation: why, runner_up: rival }, actions) {
+  const verdict = other && (why.same_product ? "One product" : "Different products");
+  const level = el(why.score < why.epsilon ? "span.level.short" : "span.level", {
+    style: { width: percent(Math.min(1, Math.max(0, why.score))) },
+  });
+  return [
+    el("header", {}, el("h2", {}, "Explanation"), verdict && el("span.muted", {}, `${verdict}, score ${why.score.toFixed(2)}`)),
+    el("dl.pair", {},
+      el("dt", {}, "This offer"), el("dd", {}, offer.title),
+      other && [el("dt", {}, "Against"), el("dd", {}, other.title)]),
+    other && el("div.gauge", { role: "img", "aria-label": `Score ${why.score} against a threshold of ${why.epsilon}` },
+      level, el("span.threshold", { style: { left: percent(why.epsilon) } }, `ε ${why.epsilon}`)),
+    chart(why),
+    el("p", {}, why.reason),
+    rival && el("div.row.rival", {},
+      el("p.grow", {},
+        el("span.muted", {}, "Runner-up: "), rival.label,
+        el("span.muted", {}, ` · ${count(rival.offers, "offer")} · score ${rival.score.toFixed(2)}`)),
+      button("Compare", () => actions.compare(rival.id), {}, ".quiet"),
+      button("Open", () => actions.open(rival.id), {}, ".quiet"),
+      button("Merge", () => actions.merge(rival.id), {}, ".quiet")),
+  ];
+}
+
+function chart({ shared, conflicting, unshared }) {
+  const heaviest = Math.max(1e-9, ...[...shared, ...conflicting, ...unshared].map((term) => term.weight));
+  const bars = (terms, kind, sign, describe) => terms.toSorted((a, b) => b.weight - a.weight).map((term) => el(`li.${kind}`, {},
+    el("span.term", {}, [...new Set([term.term, term.other_term])].filter(Boolean).join(` ${sign} `)),
+    el("span.weight", { style: { width: percent(term.weight / heaviest) } }),
+    el("span.muted", {}, term.weight.toFixed(2)),
+    el("span.muted", {}, describe(term))));
+  return el("ul.terms", { "aria-label": "Terms and their weights" },
+    bars(shared, "shared", "≈", () => "shared"),
+    bars(conflicting, "conflict", "≠", () => "conflict"),
+    bars(unshared, "unshared", "", (term) => (term.term ? "only here" : "only there")));
+}

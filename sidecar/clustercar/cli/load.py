@@ -91,7 +91,10 @@ def command(
     if as_json:
         print_json(report)
     else:
-        print_report(report)
+        click.echo(f"Loaded {report.loaded:,} documents into {report.index}.")
+        if report.price_fields:
+            click.echo(f"Stored as numbers: {', '.join(report.price_fields)}.")
+        print_problems(report)
     if left_out := report.rejected + report.repeated:
         raise click.ClickException(
             f"{left_out:,} of {left_out + report.loaded:,} rows were not loaded: "
@@ -100,10 +103,7 @@ def command(
         )
 
 
-def print_report(report: LoadReport) -> None:
-    click.echo(f"Loaded {report.loaded:,} documents into {report.index}.")
-    if report.price_fields:
-        click.echo(f"Stored as numbers: {', '.join(report.price_fields)}.")
+def print_problems(report: LoadReport) -> None:
     for problem in report.problems[:_PROBLEMS_SHOWN]:
         click.echo(f"{problem.place}: {problem.reason}.", err=True)
     hidden = report.rejected + report.repeated + report.unread_prices - _PROBLEMS_SHOWN

@@ -1,12 +1,11 @@
-"""Runs an unpacked engine as a child process that cannot outlive this one."""
+"""Runs an unpacked engine on loopback, with its own configuration."""
 
 import json
 import os
 import shutil
-import signal
 import subprocess
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,13 +13,10 @@ from typing import Any
 
 from clustercar.engine.local import host
 from clustercar.engine.local.installation import DEFAULT_VERSION, opensearch_prefix
+from clustercar.engine.local.leash import leashed
 from clustercar.engine.local.running import LocalEngine
 
 DEFAULT_HEAP = "1g"
-_STOP_SECONDS = 30
-# The engine's input is a pipe from us. However we end, even by SIGKILL, the pipe closes, and the
-# reader left behind here stops the engine's process group.
-_LEASH = 'exec 3<&0 </dev/null; (read _ <&3; kill -TERM 0) & exec "$@" 3<&-'
 
 
 @dataclass(frozen=True)
@@ -62,28 +58,23 @@ def running(
     with TemporaryDirectory(prefix="clustercar-engine-") as name:
         scratch = Path(name)
         _configure(distribution, scratch, settings)
-        with (scratch / "output").open("w+", encoding="utf-8", errors="replace") as output:
+        with (scratch / "output").open("wb") as output:
             host.hand_over(scratch)
-            process = subprocess.Popen(
-                ["sh", "-c", _LEASH, "sh", distribution.launcher],
-                stdin=subprocess.PIPE,
+            with leashed(
+                [distribution.launcher],
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 cwd=scratch,
                 env=_environment(distribution, scratch, heap),
-                start_new_session=True,
                 **host.engine_account(),
-            )
-            try:
+            ) as process:
                 engine = LocalEngine(
                     port=lambda: _port(scratch / "logs/http.ports"),
                     alive=lambda: process.poll() is None,
-                    log=lambda: (output.seek(0), output.read())[1],
+                    log=lambda: (scratch / "output").read_text("utf-8", "replace"),
                 )
                 engine.wait_until_ready()
                 yield engine
-            finally:
-                _stop(process)
 
 
 def _configure(distribution: Distribution, scratch: Path, settings: Mapping[str, Any]) -> None:
@@ -126,13 +117,3 @@ def _port(ports_file: Path) -> int | None:
     if not ports_file.exists():
         return None
     return int(ports_file.read_text(encoding="utf-8").split()[0].rpartition(":")[2])
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    try:
-        with suppress(subprocess.TimeoutExpired):
-            process.communicate(timeout=_STOP_SECONDS)
-    finally:
-        if process.poll() is None:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 from clustercar.engine.client import Engine, Json, index_path
+from clustercar.engine.mapping import exists, indices_of, refresh
+from clustercar.engine.scan import search
 from clustercar.errors import InputError
 from clustercar.resources import shipped_json
 
@@ -29,24 +31,18 @@ def create_index(
 
 
 def existing_fields(engine: Engine, index: str, append: bool) -> dict[str, str] | None:
-    """The type of each top-level field, or None where the index is still to be made."""
+    """The type of each field, or None where the index is still to be made."""
     if "*" in index or "," in index:
         raise InputError(f"{index!r} is a pattern or a list. Name the one index to load into.")
-    found = engine.call("GET", index_path(index, "_mapping"), allow=[404])
-    if found.get("status") == 404:
+    if not exists(engine, index):
         return None
     if not append:
-        engine.call("POST", index_path(index, "_refresh"))
+        refresh(engine, index)
         body = {"size": 0, "track_total_hits": True}
-        strict = {"allow_partial_search_results": "false"}
-        hits = engine.call("POST", index_path(index, "_search"), body, params=strict)["hits"]
-        if count := hits["total"]["value"]:
+        if count := search(engine, index, body)["hits"]["total"]["value"]:
             raise InputError(
                 f"Index {index!r} already holds {count:,} documents. Choose another name, or "
                 "pass --append to add to it and replace the documents that have the same ids."
             )
-    return {
-        name: field.get("type", "object")
-        for member in found.values()
-        for name, field in member["mappings"].get("properties", {}).items()
-    }
+    members = indices_of(engine, index)
+    return {name: field.type for member in members for name, field in member.fields.items()}

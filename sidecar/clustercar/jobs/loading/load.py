@@ -2,24 +2,24 @@
 
 from collections import Counter, deque
 from collections.abc import Collection, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import orjson
 
 from clustercar.engine import bulk
-from clustercar.engine.client import Engine, Json, index_path
+from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError, describe
+from clustercar.engine.mapping import refresh
 from clustercar.errors import InputError
 from clustercar.jobs.loading.amounts import to_number
 from clustercar.jobs.loading.index import create_index, existing_fields
 from clustercar.jobs.loading.reading import read
 from clustercar.jobs.loading.source import Record, Rejection, Source
 from clustercar.jobs.loading.survey import Survey, record_id, survey
+from clustercar.jobs.site import overlapped
 from clustercar.progress import Progress, silent
 
 MAX_PROBLEMS_LISTED = 1_000
-_REQUESTS_IN_FLIGHT = 2
 _DECIMAL_TYPES = ("double", "float", "half_float", "scaled_float")
 
 
@@ -88,17 +88,18 @@ def load(
                 places.append(record.place)
                 yield head + body
 
-    for outcomes in _written(engine, actions()):
+    batches = bulk.batches(actions())
+    for outcomes in overlapped(lambda batch: bulk.write(engine, batch, [index]), batches):
         for outcome in outcomes:
             place = places.popleft()
-            if outcome["status"] in (401, 403):
+            if outcome["status"] in (401, 403, 404):
                 raise RefusalError(outcome["status"], outcome)
             if "error" in outcome:
                 report.reject(place, f"the engine refused it: {describe(outcome['error'])}")
             else:
                 report.loaded += 1
         progress("Loading", len(outcomes), found.rows)
-    engine.call("POST", index_path(index, "_refresh"))
+    refresh(engine, index)
     return report
 
 
@@ -178,15 +179,3 @@ def _document(
             report.unread_prices += 1
             report.note(record.place, f"loaded without a price: {str(value)[:40]!r} is no amount")
     return document
-
-
-def _written(engine: Engine, actions: Iterator[bytes]) -> Iterator[list[Json]]:
-    """Each batch's outcomes, in order, while the next batches are read and sent."""
-    with ThreadPoolExecutor(_REQUESTS_IN_FLIGHT) as pool:
-        sent: deque[Future[list[Json]]] = deque()
-        for batch in bulk.batches(actions):
-            sent.append(pool.submit(bulk.write, engine, batch))
-            if len(sent) > _REQUESTS_IN_FLIGHT:
-                yield sent.popleft().result()
-        while sent:
-            yield sent.popleft().result()

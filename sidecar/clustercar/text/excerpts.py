@@ -10,8 +10,10 @@ from clustercar.text.words import FIELD_END
 
 Text = str | Sequence[str]
 
+MAX_QUERY_LENGTH = 2000
 MAX_QUERY_WORDS = 32
 _PLACES_PER_WORD = 8
+_BETWEEN_FIELDS = f" {FIELD_END} "
 
 
 def needles(query: str, language: Language) -> list[str]:
@@ -60,9 +62,12 @@ def readable(text: Text, sought: Sequence[str], length: int, language: Language)
     """
     if isinstance(text, str):
         return excerpt(plain(text), sought, length, language)
+    joined = _BETWEEN_FIELDS.join(text)
+    if len(joined) <= length and "<" not in joined:
+        return plain(joined)
     fields = [excerpt(plain(field), sought, length, language) for field in text]
-    joined = f" {FIELD_END} ".join(fields)
+    joined = _BETWEEN_FIELDS.join(fields)
     if len(joined) <= 3 * length:
         return joined
-    rest = excerpt(joined[len(fields[0]) + 3 :], sought, 2 * length, language)
-    return f"{fields[0]} {FIELD_END} {rest}"
+    rest = excerpt(joined[len(fields[0]) :], sought, 2 * length, language)
+    return fields[0] + _BETWEEN_FIELDS + rest

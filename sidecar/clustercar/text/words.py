@@ -66,6 +66,8 @@ class Vocabulary(dict[str, bytes]):
     def __missing__(self, chunk: str) -> bytes:
         if chunk.isascii() and chunk.isalpha():
             packed = self._word(chunk, 0, OPENS_CHUNK)
+        elif chunk[-1] in ",.:;!?)" and chunk.isascii() and chunk[:-1].isalpha():
+            packed = self[chunk[:-1]] + _pack(0, 0, 0, 0, tags.BREAK, 0)
         else:
             packed = self._pieces(chunk)
         if len(chunk) <= MAX_CACHED_LENGTH:

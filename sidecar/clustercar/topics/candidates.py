@@ -25,7 +25,7 @@ from clustercar.topics.suffixes import Phrases
 MIN_READABILITY = 0.35
 # "York" is a fragment where this share of its hits say "New York".
 FRAGMENT_SHARE = 0.8
-SPELLINGS_COMPARED = 12
+MAX_READINGS = 12  # a phrase is judged by this many of its occurrences, evenly spread
 
 
 class Candidates(NamedTuple):
@@ -47,17 +47,19 @@ def candidates(
     quoted = np.zeros(len(reads), np.int32)
     for phrase, length in enumerate(phrases.lengths):
         places = phrases.places[phrases.bounds[phrase] : phrases.bounds[phrase + 1]]
-        best, compared, in_titles, signed = 0.0, 0, 0, 0
+        if roles.tags[places[0]] >= ARTICLE or roles.tags[places[0] + length - 1] >= ARTICLE:
+            continue
+        places = places[:: 1 + (len(places) - 1) // MAX_READINGS]
+        best, in_titles, signed = 0.0, 0, 0
         for place in places:
             here = readability(roles, place, place + length, max_words)
             reads[phrase] += here / len(places)
             in_titles += roles.in_title[place]
             signed += roles.signed[place]
-            if here > 0 and compared < SPELLINGS_COMPARED:
-                compared += 1
-                alike = _spelt_alike(spellings, places[:SPELLINGS_COMPARED], place, length)
+            if here > 0:
+                alike = _spelt_alike(spellings, places, place, length)
                 # The shorter form of a word is the less inflected one.
-                usual = (1 + alike) / widths[place + length - 1] ** 2
+                usual = alike / widths[place + length - 1] ** 2
                 if usual > best:
                     quoted[phrase], best = place, usual
         prominence[phrase] = 0.6 + 0.4 * min(1.0, 2 * in_titles / len(places))

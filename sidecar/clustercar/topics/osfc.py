@@ -7,10 +7,12 @@ from itertools import islice
 from clustercar.errors import InputError
 from clustercar.text.excerpts import Text
 from clustercar.text.languages import Language, language
+from clustercar.topics.expansion import variants
 from clustercar.topics.grouping import Limits, default_groups
 from clustercar.topics.groups import Group
 from clustercar.topics.labels import Labeller
 from clustercar.topics.paper import paper_groups
+from clustercar.topics.reranking import rerank
 from clustercar.topics.window import read_window
 
 __all__ = ["ALGORITHMS", "OSFC", "Group", "warm_up"]
@@ -96,7 +98,7 @@ def _check_hits(texts: Sequence[Text], query: str, **per_hit: Sized | None) -> N
     if not isinstance(query, str):
         raise InputError(f"query must be a string: {query!r}.")
     for position, text in enumerate(texts):
-        for field in text if isinstance(text, list | tuple) else (text,):
+        for field in text if isinstance(text, (list, tuple)) else (text,):
             if not isinstance(field, str):
                 raise InputError(
                     f"texts[{position}] must be a string or a list of strings, but holds {field!r}."
@@ -123,3 +125,5 @@ def warm_up() -> None:
     texts = ["glass kettle", "glass kettles", "steel lid", "steel lids"]
     for algorithm in ALGORITHMS:
         OSFC(algorithm).cluster(texts, "kettle")
+    variants("glass kettle", "en")
+    rerank(texts, "kettle", [1.0] * len(texts), "en")

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clustercar.text import tags
-from clustercar.text.excerpts import Text, needles, readable
+from clustercar.text.excerpts import MAX_QUERY_LENGTH, Text, needles, readable
 from clustercar.text.languages import Language
 from clustercar.text.tokens import Mask, Tokens, tokenize
 
 FIELD_LENGTH = 500
-MAX_QUERY_LENGTH = 2000
 
 
 @dataclass(frozen=True)

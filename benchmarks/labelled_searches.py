@@ -1,0 +1,107 @@
+"""Searches whose hits people have sorted into subtopics, and how groups are scored against them."""
+
+import html
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from math import comb
+from pathlib import Path
+from statistics import fmean
+
+from clustercar.topics.groups import Group
+
+LANGUAGES = {"ambient": "English", "semeval": "English", "odp-turkish": "Turkish"}
+GROUPS_READ = 15
+
+
+@dataclass(frozen=True)
+class Search:
+    query: str
+    language: str
+    texts: list[tuple[str, str]]  # title and snippet
+    subtopics: list[str | None]
+
+    def top(self, count: int) -> "Search":
+        return Search(self.query, self.language, self.texts[:count], self.subtopics[:count])
+
+
+def read_searches(folder: Path, name: str) -> list[Search]:
+    with (folder / "searches" / f"{name}.jsonl").open(encoding="utf-8") as lines:
+        return [
+            Search(
+                search["query"],
+                LANGUAGES[name],
+                [(hit["title"], hit["snippet"]) for hit in search["results"]],
+                [next(iter(hit["subtopics"]), None) for hit in search["results"]],
+            )
+            for search in map(json.loads, lines)
+        ]
+
+
+def pooled(searches: Sequence[Search], count: int = 10) -> list[Search]:
+    """Windows of `count` searches' hits, dealt in turn; a hit's subtopic is its search."""
+    pools = []
+    for start in range(0, len(searches) - count + 1, count):
+        pool = searches[start : start + count]
+        ranks = zip(*(search.texts for search in pool), strict=True)
+        texts = [text for rank in ranks for text in rank]
+        subtopics = [search.query for search in pool] * len(pool[0].texts)
+        pools.append(Search("", pool[0].language, texts, subtopics))
+    return pools
+
+
+def mean_scores(searches: Sequence[Search], answers: Sequence[list[Group]]) -> dict[str, float]:
+    rows = [
+        _scores(search, groups[:GROUPS_READ])
+        for search, groups in zip(searches, answers, strict=True)
+        if sum(map(bool, search.subtopics)) > 1
+    ]
+    return {name: fmean(row[name] for row in rows) for name in rows[0]}
+
+
+def _scores(search: Search, groups: list[Group]) -> dict[str, float]:
+    """A hit counts in its first group, and an ungrouped one stands alone."""
+    first = {hit: rank for rank, group in reversed(list(enumerate(groups))) for hit in group.hits}
+    cells = Counter(
+        (subtopic, first.get(hit, -1 - hit))
+        for hit, subtopic in enumerate(search.subtopics)
+        if subtopic
+    )
+    true, found = Counter(), Counter()
+    for (subtopic, group), size in cells.items():
+        true[subtopic] += size
+        found[group] += size
+    both, true_pairs, found_pairs = (
+        sum(comb(size, 2) for size in sizes.values()) for sizes in (cells, true, found)
+    )
+    by_chance = true_pairs * found_pairs / comb(cells.total(), 2)
+    at_best = (true_pairs + found_pairs) / 2
+    matched = sum(
+        size * max(2 * cells[subtopic, group] / (size + found[group]) for group in found)
+        for subtopic, size in true.items()
+    )
+    fits = [_fits(search, group, hit) for group in groups for hit in group.hits]
+    return {
+        "ARI": (both - by_chance) / (at_best - by_chance) if at_best != by_chance else 1.0,
+        "F": matched / cells.total(),
+        "Coverage": len(first) / len(search.texts),
+        "Label fit": fmean(fits or [0]),
+        "Groups": len(groups),
+    }
+
+
+def _fits(search: Search, group: Group, hit: int) -> bool:
+    """Whether the hit has the words of one of the first three phrases, the bare query aside."""
+    present, asked = _beginnings(" ".join(search.texts[hit])), _beginnings(search.query)
+    phrases = map(_beginnings, group.phrases[:3])
+    return any(words <= present and not words <= asked for words in phrases)
+
+
+@cache
+def _beginnings(text: str) -> frozenset[str]:
+    """Four letters of each word, so that no one's stemmer is favoured."""
+    words = re.findall(r"\w+", html.unescape(html.unescape(text)).casefold())
+    return frozenset(word.removesuffix("s")[:4] for word in words)

@@ -1,0 +1,51 @@
+"""An engine with a sidecar before it, for the benchmarks of quality."""
+
+import json
+import subprocess
+import sys
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+
+from clustercar.engine import bulk
+from clustercar.engine.client import Engine, Json, index_path
+from clustercar.engine.connection import Connection
+from clustercar.engine.local.server import local_opensearch
+
+
+class Served:
+    def __init__(self, engine_url: str, sidecar_url: str, cleanup: ExitStack) -> None:
+        self._engine, self._sidecar = (
+            Engine(Connection(engine_url)),
+            Engine(Connection(sidecar_url)),
+        )
+        self._cleanup = cleanup
+
+    def index(self, documents: Mapping[str, Json], properties: Json) -> str:
+        """A new index of `{id: source}`, which is deleted at the end."""
+        name = f"benchmark-{uuid.uuid4().hex[:8]}"
+        body = {"settings": {"number_of_replicas": 0}, "mappings": {"properties": properties}}
+        self._engine.call("PUT", index_path(name), body)
+        self._cleanup.callback(self._engine.call, "DELETE", index_path(name))
+        actions = (
+            bulk.action("index", {"_index": name, "_id": id_}, source)
+            for id_, source in documents.items()
+        )
+        for batch in bulk.batches(actions):
+            assert not any("error" in item for item in bulk.write(self._engine, batch))
+        self._engine.call("POST", index_path(name, "_refresh"))
+        return name
+
+    def search(self, index: str, body: Json) -> Json:
+        return self._sidecar.call("POST", index_path(index, "_search"), body)
+
+
+@contextmanager
+def served(url: str | None) -> Iterator[Served]:
+    with ExitStack() as stack:
+        url = url or stack.enter_context(local_opensearch(port=0)).url
+        command = [sys.executable, "-m", "clustercar", "serve", "--json", "--url", url]
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        sidecar = stack.enter_context(subprocess.Popen([*command, "--port", "0"], **streams))
+        stack.callback(sidecar.terminate)
+        yield Served(url, json.loads(sidecar.stdout.readline())["url"], stack)

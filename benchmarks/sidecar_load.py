@@ -1,4 +1,4 @@
-"""Concurrent clients on loopback, beside the engine alone: python -m benchmarks.sidecar_load DATA"""
+"""Concurrent clients, beside the engine alone: python -m benchmarks.sidecar_load DATA"""
 
 import http.client
 import time

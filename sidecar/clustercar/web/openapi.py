@@ -39,7 +39,7 @@ def operation(
     body: Json | None = None,
     reply: Json = OBJECT,
     status: int = 200,
-    body_type: str = JSON,
+    body_types: Iterable[str] = (JSON,),
     reply_type: str = JSON,
 ) -> Json:
     """One method of one path. Every status but `status` is an error in the usual envelope."""
@@ -53,7 +53,8 @@ def operation(
         },
     }
     if body is not None:
-        described["requestBody"] = {"required": True, "content": {body_type: {"schema": body}}}
+        content = {kind: {"schema": body} for kind in body_types}
+        described["requestBody"] = {"required": True, "content": content}
     return described
 
 

@@ -33,8 +33,8 @@ def _search_paths(prefix: str, *in_route: Json) -> Json:
     several = operation(
         "Several searches, of which any may have `ext`",
         *in_route,
-        body={"type": "string", "examples": ['{}\n{"size": 0}\n']},
-        body_type=NDJSON,
+        body={"type": "string", "format": "binary", "description": "Lines of header and body"},
+        body_types=(NDJSON, JSON),
     )
     return {
         f"{prefix}/_search": {

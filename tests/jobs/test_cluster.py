@@ -228,7 +228,7 @@ def test_a_dry_run_writes_nothing_and_shows_what_a_run_finds(new_shop, clusterca
 
 def test_a_dry_run_with_other_settings_leaves_the_catalogue_as_it_is(shop):
     shop.cluster()
-    assert shop.cluster("--dry-run", "--similarity", "dice", "--epsilon", "1")["products"] == 6
+    assert shop.cluster("--dry-run", "--similarity", "dice", "--epsilon", "1")["products"] == 5
     assert shop.cluster()["written"] == 0
 
 

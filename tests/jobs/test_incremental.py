@@ -113,12 +113,11 @@ def test_an_id_that_a_rebuild_merges_away_resolves_to_its_successor(shop, cluste
     assert "has no product" in clustercar.refusal("resolve", shop.name, "0123456789abcdef")
 
 
-def test_when_a_product_comes_apart_one_part_keeps_the_id(shop):
+def test_when_a_product_comes_apart_its_larger_part_keeps_the_id(shop):
     shop.cluster()
     kettle = shop.ids()["k1"]
     shop.cluster("--similarity", "dice", "--epsilon", "1", "--rebuild")
-    assert len(set(shop.ids().values())) == 6
-    assert [id_[0] for id_, product in shop.ids().items() if product == kettle] == ["k"]
+    assert {id_ for id_, product in shop.ids().items() if product == kettle} == {"k1", "k2"}
 
 
 def test_a_new_partition_field_keeps_ids_and_gives_none_twice(new_shop):

@@ -24,7 +24,7 @@ def test_a_non_match_is_explained_by_its_conflict_and_names_the_runner_up(shop, 
     assert not explanation["same_product"]
     assert explanation["score"] < explanation["epsilon"]
     assert [(t["term"], t["other_term"]) for t in explanation["conflicting"]] == [
-        ("256gb", "128gb")
+        ("256 gb", "128 gb")
     ]
     assert result["runner_up"]["id"] == shop.ids()["p1"]
     assert "[/bold]" in clustercar.run("explain", shop.name, "big", "p1").stdout

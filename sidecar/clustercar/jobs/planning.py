@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from clustercar.engine.client import Engine, index_path
-from clustercar.engine.mapping import Index
+from clustercar.engine.mapping import Index, refresh
 from clustercar.errors import InputError, MappingError
 from clustercar.jobs import preflight
 from clustercar.jobs.analysis import OURS, Analysis, borrowed_analysis, own_analysis
@@ -59,7 +59,10 @@ class Plan:
 
 
 def checked_view(engine: Engine, request: Request, sample: bool = True) -> View:
-    """Refuse whatever can be refused without having written anything."""
+    """Refuse whatever can be refused without having written anything.
+
+    `sample` also brings the latest writes into view, and looks at some documents.
+    """
     view = view_of(engine, request.index)
     view.require_whole()
     preflight.check_readable(view.indices)
@@ -67,6 +70,8 @@ def checked_view(engine: Engine, request: Request, sample: bool = True) -> View:
     recipe = request.recipe.over(stored)
     source_paths(view.indices, recipe)
     key_field_of(view.indices, recipe)
+    if sample:
+        refresh(engine, view.source)
     if request.dry_run:
         return view
     if stored and not request.rebuild and (changes := recipe.changes_from(stored)):

@@ -9,7 +9,6 @@ from threading import Event
 
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import EngineError
-from clustercar.engine.mapping import refresh
 from clustercar.errors import BusyError, InputError, MappingError
 from clustercar.jobs.copying import check_copy, copy_into
 from clustercar.jobs.partitions import source_digest
@@ -42,7 +41,6 @@ def run(
     view = checked_view(engine, request)
     if request.into:
         check_copy(engine, view, request.into, request.alias)
-    refresh(engine, view.source)
     extras: Json = {}
     if request.dry_run:
         site = hire(ThisProcess(engine, progress, stop.is_set), view.source, "")
@@ -65,7 +63,6 @@ def watch(
             "--watch keeps an index itself current, so it takes no --dry-run or --into."
         )
     view = checked_view(engine, request)
-    refresh(engine, view.source)
     # The loop itself tries for ever, so that no single request needs to delay a stop.
     engine = engine.with_attempts(_WATCH_ATTEMPTS)
     settled, retry_at, first = None, float("inf"), True

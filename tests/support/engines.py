@@ -7,30 +7,41 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
 
 from clustercar.cli.local_engine import announce, until_stopped
 from clustercar.engine.local.installation import installed
 from clustercar.engine.local.server import Distribution, local_opensearch, running
 
 ELASTICSEARCH = "8.19.21"
+PASSWORD = "only-for-tests"
 
 
-def elasticsearch():
-    """Elastic's test build, with security on.
+@contextmanager
+def elasticsearch(roles=None):
+    """Elastic's test build.
 
-    A caller without credentials may do anything; an API key may do only what it was given.
+    With `roles`, security is on, and each role has a user of its name whose password is PASSWORD.
+    They are kept in files, since the security index needs a module that this build lacks.
     """
     if not (shutil.which("mvn") and shutil.which("java")):
         raise RuntimeError("Elasticsearch's test build needs Maven and Java 17 or later on PATH.")
     home = installed(f"elasticsearch-{ELASTICSEARCH}", _fetch) / f"elasticsearch-{ELASTICSEARCH}"
-    java_home = Path(shutil.which("java")).resolve().parents[1]
-    settings = {
-        "xpack.security.enabled": True,
-        "xpack.security.authc.anonymous.roles": "superuser",
-    }
-    return running(Distribution(home / "bin/elasticsearch", java_home, "ES"), settings, "1g")
+    java = Path(shutil.which("java")).resolve().parents[1]
+    with TemporaryDirectory() as folder:
+        config = shutil.copytree(home / "config", Path(folder, "config"))
+        if roles:
+            (config / "roles.yml").write_text(yaml.safe_dump(roles))
+            (config / "users").write_text("".join(f"{name}:{PASSWORD}\n" for name in roles))
+            (config / "users_roles").write_text("".join(f"{name}:{name}\n" for name in roles))
+        distribution = Distribution(home / "bin/elasticsearch", config, java, "ES")
+        with running(distribution, {"xpack.security.enabled": bool(roles)}, "1g") as engine:
+            yield engine
 
 
 def _fetch(folder):

@@ -43,7 +43,8 @@ class LocalEngine:
     def _answers(self) -> bool:
         try:
             engine = Engine(Connection(self.url), timeout=5)
-            return engine.send("GET", "/_cluster/health", params=_HEALTHY).status == 200
+            # An engine that asks for credentials is up as well.
+            return engine.send("GET", "/_cluster/health", params=_HEALTHY).status in (200, 401)
         except EngineError:
             return False
 

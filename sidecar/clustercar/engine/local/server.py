@@ -22,6 +22,7 @@ DEFAULT_HEAP = "1g"
 @dataclass(frozen=True)
 class Distribution:
     launcher: Path
+    config: Path
     java_home: Path
     variables: str
     """How its environment variables start."""
@@ -41,9 +42,10 @@ def local_opensearch(
     settings = {"http.port": port} | ({"path.data": str(host.data_folder(data))} if data else {})
     prefix = opensearch_prefix(version, announce)
     announce(f"Starting OpenSearch {version}.")
-    launcher = prefix / "libexec/opensearch/bin/opensearch"
-    with running(Distribution(launcher, prefix / "lib/jvm", "OPENSEARCH"), settings, heap) as ready:
-        yield ready
+    home, java = prefix / "libexec/opensearch", prefix / "lib/jvm"
+    distribution = Distribution(home / "bin/opensearch", home / "config", java, "OPENSEARCH")
+    with running(distribution, settings, heap) as engine:
+        yield engine
 
 
 @contextmanager
@@ -78,7 +80,7 @@ def running(
 
 
 def _configure(distribution: Distribution, scratch: Path, settings: Mapping[str, Any]) -> None:
-    config = shutil.copytree(distribution.launcher.parents[1] / "config", scratch / "config")
+    config = shutil.copytree(distribution.config, scratch / "config")
     for folder in ("data", "logs", "tmp"):
         (scratch / folder).mkdir()
     # The stock options write logs and dumps into the installation, which may be read-only.

@@ -39,7 +39,7 @@ def excerpt(text: str, sought: Sequence[str], length: int, language: Language) -
             start, most = max(0, min(at - lead, len(text) - length)), len(near)
     part = text[start : start + length]
     # Half a word at either end would be a word that nobody wrote.
-    if start and 0 <= (space := part.find(" ", 0, 30)):
+    if start and (space := part.find(" ", 0, 30)) >= 0:
         part = part[space + 1 :]
     if start + length < len(text) and (space := part.rfind(" ", -30)) > 0:
         part = part[:space]

@@ -12,12 +12,23 @@ def other_forms(lower: str) -> list[str]:
     """Words with the same stem: the singular or plural first, then the nearest in length."""
     stem = vocabulary(language("en")).stem
     known = sorted(_families().get(stem(lower), ()), key=lambda form: abs(len(form) - len(lower)))
-    if not known and lower.isalpha():
-        known = [lower[:-1] if lower.endswith("s") else lower + "s"]
-    plural = (lower + "s", lower + "es", lower[:-1] + "ies")
-    singular = (lower.removesuffix("s"), lower.removesuffix("es"), lower.removesuffix("ies") + "y")
-    forms = dict.fromkeys([*(f for f in known if f in plural + singular), *known])
+    forms = dict.fromkeys([*_other_number(lower), *known])
     return [form for form in forms if form != lower and stem(form) == stem(lower)]
+
+
+def _other_number(lower: str) -> list[str]:
+    """By the spelling rules, since the lexicon lacks many plurals."""
+    if not lower.isalpha() or not lexicon().get(lower, "NN").startswith("NN"):
+        return []
+    if lower.endswith("ies"):
+        return [lower[:-3] + "y"]
+    if lower.endswith(("sses", "xes", "ches", "shes")):
+        return [lower[:-2]]
+    if lower.endswith(("ss", "x", "ch", "sh")):
+        return [lower + "es"]
+    if lower.endswith("y") and lower[-2:-1] not in "aeiou":
+        return [lower[:-1] + "ies"]
+    return [lower[:-1] if lower.endswith("s") else lower + "s"]
 
 
 @cache

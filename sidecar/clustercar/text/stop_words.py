@@ -28,9 +28,14 @@ ACRONYMS = frozenset({"US", "IT", "WHO"})
 
 # The published lists were made by frequency, and hold nouns that people do search for.
 _NOT_STOP_WORDS = {
+    "cs": "design email zprávy",
+    "da": "mand tag",
     "de": "beispiel ei gott jahr jahre mann mensch menschen ordnung recht rechte teil uhr wissen zeit",
     "es": "acuerdo cuenta empleo estado estados lugar momento pais poder tiempo trabajo valor",
     "fr": "bas droite effet essai force mine mot parole personne pièce sein valeur voie état",
+    "it": "citta città consiglio forza futuro mondo ore paese piedi tempo uomo vita",
+    "no": "arbeid folk makt",
+    "pt": "caminho conselho corrente estado noite obra povo sistema tempo trabalho valor viagem",
     "ru": """
         белый вечер взгляд вид вода война вопрос время глаз голова голос город дверь дело деньги
         дом дорога друг душа жена женщина жизнь земля имя книга комната лицо люди мать машина место
@@ -80,6 +85,8 @@ def stop_words(code: str) -> frozenset[str]:
     if code == "en":
         return frozenset(_ENGLISH.split())
     words = frozenset(stopwordsiso.stopwords(code)).union(_MORE_STOP_WORDS.get(code, "").split())
+    if code == "ro":  # The list has the older spelling, with a cedilla.
+        words |= {word.replace("ş", "ș").replace("ţ", "ț") for word in words}
     return words.difference(_NOT_STOP_WORDS.get(code, "").split())
 
 

@@ -3,6 +3,7 @@
 import struct
 import threading
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -38,8 +39,8 @@ _PIECE = regex.compile(
       | (?<![\w.@-])[A-Za-z0-9][A-Za-z0-9.@-]*\.(?:com|COM|org|ORG|net|edu|gov|info|co\.[a-z]{{2}})\b[!-~]*)
     | (?P<word>{_LETTER}+(?:(?:['’.&]|(?<=\d),(?=\d)(?<!\p{{L}}\d+,)){_LETTER}+)*(?:\+\+|\#)?
       | \p{{Katakana}}[\p{{Katakana}}ーｰﾞﾟ\p{{M}}]*)
-    | (?P<ideograph>\p{{Han}})
-    | (?P<particle>\p{{Hiragana}}+)
+    | (?P<ideographs>\p{{Han}}+)
+    | (?P<hiragana>\p{{Hiragana}}+)
     | (?P<joiner>(?<=\w)[-‐‑_](?=\w) | [®™\u00ad\u200b-\u200d])
     | (?P<mark>[^\p{{L}}\p{{N}}])
     """
@@ -59,7 +60,7 @@ class Vocabulary(dict[str, bytes]):
         self.language = language
         self._stop_words = stop_words(language.code)
         algorithm = language.name.lower()
-        self._stemmer = Stemmer.Stemmer(algorithm, 0) if algorithm in Stemmer.algorithms() else None
+        self.stemmer = Stemmer.Stemmer(algorithm, 0) if algorithm in Stemmer.algorithms() else None
         self._stemming = threading.Lock()
         self._furniture = {self.stem(word) for word in furniture(language.code)}
 
@@ -77,9 +78,9 @@ class Vocabulary(dict[str, bytes]):
         return packed
 
     def stem(self, lower: str) -> str:
-        if self._stemmer:
+        if self.stemmer:
             with self._stemming:
-                lower = self._stemmer.stemWord(lower)
+                lower = self.stemmer.stemWord(lower)
         if not lower.isascii():
             lower = unicodedata.normalize("NFD", lower).translate(_ACCENTS)
         return lower[: self.language.stem_length] if lower.isalpha() else lower
@@ -100,19 +101,35 @@ class Vocabulary(dict[str, bytes]):
                 continue
             if kind == "word":
                 packed.append(self._word(text, start, flags))
-            elif kind == "ideograph" and text not in _PARTICLES:
+            elif kind == "ideographs":
+                packed += self._ideographs(text, start, flags)
+            elif kind == "hiragana":
                 packed.append(
-                    _pack(hash(text), hash(text), start, end, tags.NOUN, flags | IDEOGRAPH)
+                    _pack(hash(text), hash(text), start, end, self._kana_tag(text), flags)
                 )
-            elif kind == "particle" and len(text) > 2 and text not in self._stop_words:
-                packed.append(_pack(hash(text), hash(text), start, end, tags.VERB, flags))
-            elif kind in ("ideograph", "particle"):
-                tag = tags.LINK if text in "的の" else tags.STOP
-                packed.append(_pack(hash(text), hash(text), start, end, tag, flags))
             else:
                 packed.append(_pack(0, 0, start, end, tags.BREAK, flags))
             flags = 0
         return b"".join(packed) or _pack(0, 0, 0, 0, tags.BREAK, OPENS_CHUNK)
+
+    def _ideographs(self, run: str, start: int, flags: int) -> Iterator[bytes]:
+        """Each is a token, so that whatever the hits repeat stands out as a word."""
+        stop_until = 0
+        for at, sign in enumerate(run):
+            if at + 1 < len(run) and at >= stop_until and run[at : at + 2] in self._stop_words:
+                stop_until = at + 2
+            if at < stop_until or sign in _PARTICLES:
+                tag = tags.LINK if sign == "的" else tags.STOP
+            else:
+                tag = tags.NOUN
+            yield _pack(hash(sign), hash(sign), start + at, start + at + 1, tag, flags | IDEOGRAPH)
+            flags = 0
+
+    def _kana_tag(self, run: str) -> int:
+        """Hiragana mostly spells particles and endings; a longer run may be a word."""
+        if run == "の":
+            return tags.LINK
+        return tags.STOP if len(run) <= 2 or run in self._stop_words else tags.VERB
 
     def _word(self, word: str, start: int, flags: int) -> bytes:
         code = self.language.code

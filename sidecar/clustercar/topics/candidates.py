@@ -19,12 +19,16 @@ from clustercar.text.tags import (
 )
 from clustercar.text.tokens import Floats, Integers, Mask
 from clustercar.text.words import CAPITAL, FURNITURE, IDEOGRAPH, JOINED, SHORT
+from clustercar.topics.labels import Labeller
 from clustercar.topics.roles import Roles
-from clustercar.topics.suffixes import Phrases
+from clustercar.topics.suffixes import Phrases, shared_phrases
+from clustercar.topics.window import Window
 
 MIN_READABILITY = 0.35
 # "York" is a fragment where this share of its hits say "New York".
 FRAGMENT_SHARE = 0.8
+# A large window has only large groups, of which a rare phrase could name next to nothing.
+HITS_PER_HOLDER = 250
 MAX_READINGS = 12  # a phrase is judged by this many of its occurrences, evenly spread
 
 
@@ -37,11 +41,29 @@ class Candidates(NamedTuple):
     quality: Floats  # 1 for a whole, plain noun phrase in titles
 
 
+def candidates(window: Window, roles: Roles, labeller: Labeller, max_words: int) -> Candidates:
+    words = np.where(roles.tags < STOP, roles.stems, -1)
+    least_hits = max(2, window.size // HITS_PER_HOLDER)
+    # There is room for stop words between the words, and for ideographs, which count half.
+    phrases = shared_phrases(words, roles.hits, 2 * max_words, least_hits)
+    records = window.tokens.records
+    widths = (records["end"] - records["start"]).astype(np.int32)
+    spellings = records["spelling"].copy()
+    reads, prominence, quoted = _readings(phrases, roles, spellings, widths, max_words)
+    reads[reads < MIN_READABILITY] = 0
+    if labeller.filters:
+        for phrase in np.flatnonzero(reads):
+            reads[phrase] *= labeller.allows(quoted[phrase], phrases.lengths[phrase])
+    kept = np.flatnonzero(reads * ~_fragments(phrases, reads, quoted, len(words)))
+    quality = (reads * prominence)[kept]
+    return Candidates(quoted[kept], phrases.lengths[kept], phrases.hit_counts[kept], quality)
+
+
 @kernel
-def candidates(
+def _readings(
     phrases: Phrases, roles: Roles, spellings: NDArray[np.int64], widths: Integers, max_words: int
-) -> Candidates:
-    """`spellings` and `widths` give each token's exact form and its number of characters."""
+) -> tuple[Floats, Floats, Integers]:
+    """For each phrase: how well it reads, how prominently it stands, and where to quote it."""
     reads = np.zeros(len(phrases.lengths), np.float32)
     prominence = np.zeros_like(reads)
     quoted = np.zeros(len(reads), np.int32)
@@ -52,7 +74,7 @@ def candidates(
         places = places[:: 1 + (len(places) - 1) // MAX_READINGS]
         best, in_titles, signed = 0.0, 0, 0
         for place in places:
-            here = readability(roles, place, place + length, max_words)
+            here = _readability(roles, place, place + length, max_words)
             reads[phrase] += here / len(places)
             in_titles += roles.in_title[place]
             signed += roles.signed[place]
@@ -64,15 +86,11 @@ def candidates(
                     quoted[phrase], best = place, usual
         prominence[phrase] = 0.6 + 0.4 * min(1.0, 2 * in_titles / len(places))
         prominence[phrase] *= max(0.1, (1 - signed / len(places)) ** 2)
-    reads[reads < MIN_READABILITY] = 0
-    reads[_fragments(phrases, reads, quoted, len(spellings))] = 0
-    kept = np.flatnonzero(reads)
-    quality = (reads * prominence)[kept]
-    return Candidates(quoted[kept], phrases.lengths[kept], phrases.hit_counts[kept], quality)
+    return reads, prominence, quoted
 
 
 @kernel
-def readability(roles: Roles, start: int, end: int, max_words: int) -> float:
+def _readability(roles: Roles, start: int, end: int, max_words: int) -> float:
     """0 unless the span is a noun phrase, or two with a link between; 1 for a whole, plain one."""
     tags, flags, asked = roles.tags, roles.flags, roles.asked
     first, last = tags[start], tags[end - 1]

@@ -4,21 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustercar.text.tags import ARTICLE, STOP
+from clustercar.text.tags import ARTICLE
 from clustercar.text.tokens import Floats, Integers, Mask
 from clustercar.topics import neighbours, terms
-from clustercar.topics.candidates import Candidates, candidates
+from clustercar.topics.candidates import candidates
 from clustercar.topics.groups import Group
 from clustercar.topics.labels import Labeller
 from clustercar.topics.linkage import average_link
 from clustercar.topics.naming import Names, name_groups, names
 from clustercar.topics.neighbours import Profiles, Vectors, product
 from clustercar.topics.roles import Roles, roles_in
-from clustercar.topics.suffixes import shared_phrases
 from clustercar.topics.window import Window
 
-MIN_LIKENESS = 0.17
-TINY_SHARE = 0.04  # of the window
+MIN_LIKENESS = 0.19
+TINY_SIZE, TINY_SHARE = 4, 0.04  # in hits, and of the window
 MIN_TINY_STRENGTH = 0.55
 NAME_PULL = 0.2  # added to a hit's likeness with a group whose phrase it holds
 MAX_UNNAMED_SHARE = 0.25  # of a group's hits may hold none of its phrases
@@ -39,24 +38,14 @@ def default_groups(
 ) -> list[Group]:
     """Groups, largest first. No hit is in two, and each lists its hits in their given order."""
     roles = roles_in(window)
-    phrases = _possible_labels(window, roles, labeller, limits.max_label_words)
+    phrases = candidates(window, roles, labeller, limits.max_label_words)
     holders = terms.postings(roles.stems, roles.hits, (roles.tags < ARTICLE).astype(np.float32))
     known = names(phrases, roles, holders)
     anchors = neighbours.choose_anchors(window.size)
     profiles = _profiles(window, roles, anchors, vectors)
 
-    group_of, count = _largest(_topics(profiles, anchors), limits.max_groups + SPARE_GROUPS, 2)
-    if window.size > len(anchors) and count:
-        group_of = _assigned(_likeness(profiles, group_of, count))
-    group_of, count = _largest(_nameable(known, group_of, count), limits.max_groups, 2)
-    if not count:
-        return []
-
-    likeness = _likeness(profiles, group_of, count)
-    holds = name_groups(known, group_of, count, FORMING_PHRASES).holds
-    group_of = _assigned(likeness + NAME_PULL * holds)
-    closeness = likeness[np.arange(window.size), group_of].clip(0, 0.999)
-    group_of, count = _largest(group_of, count, limits.min_group_size)
+    group_of, closeness = _formed(known, profiles, anchors, limits.max_groups)
+    group_of, count = _largest(group_of, limits.max_groups, limits.min_group_size)
 
     naming = name_groups(known, group_of, count, max(FORMING_PHRASES, limits.max_phrases))
     places, lengths = phrases.places.tolist(), phrases.lengths.tolist()
@@ -70,21 +59,6 @@ def default_groups(
     return sorted(groups, key=lambda group: -group.score)
 
 
-def _possible_labels(
-    window: Window, roles: Roles, labeller: Labeller, max_words: int
-) -> Candidates:
-    words = np.where(roles.tags < STOP, roles.stems, -1)
-    # There is room for stop words between the words, and for ideographs, which count half.
-    shared = shared_phrases(words, roles.hits, 2 * max_words)
-    records = window.tokens.records
-    widths = (records["end"] - records["start"]).astype(np.int32)
-    found = candidates(shared, roles, records["spelling"].copy(), widths, max_words)
-    if not labeller.filters:
-        return found
-    allowed = np.fromiter(map(labeller.allows, found.places, found.lengths), np.bool_)
-    return Candidates._make(column[allowed] for column in found)
-
-
 def _profiles(window: Window, roles: Roles, anchors: Integers, vectors: Vectors | None) -> Profiles:
     weights = terms.token_weights(roles)
     found = terms.postings(terms.terms_of(roles.stems, roles.flags), roles.hits, weights)
@@ -92,6 +66,25 @@ def _profiles(window: Window, roles: Roles, anchors: Integers, vectors: Vectors 
     if vectors is not None:
         direct = neighbours.with_embeddings(direct, anchors, vectors)
     return neighbours.profiles(direct, anchors)
+
+
+def _formed(
+    known: Names, profiles: Profiles, anchors: Integers, max_groups: int
+) -> tuple[Integers, Floats]:
+    """Each hit's group or -1, and its mean likeness with that group."""
+    size = len(profiles.mixes)
+    group_of, count = _largest(_topics(profiles, anchors), max_groups + SPARE_GROUPS, 2)
+    if size > len(anchors) and count:
+        group_of = _assigned(_likeness(profiles, group_of, count))
+    group_of, count = _largest(_nameable(known, group_of, count), max_groups, 2)
+    if not count:
+        # Nothing sets the hits apart, but they may have a phrase in common.
+        holds = name_groups(known, np.zeros(size, np.int32), 1, 1).holds
+        return holds[:, 0].astype(np.int32) - 1, np.zeros(size, np.float32)
+    likeness = _likeness(profiles, group_of, count)
+    holds = name_groups(known, group_of, count, FORMING_PHRASES).holds
+    group_of = _assigned(likeness + NAME_PULL * holds)
+    return group_of, likeness[np.arange(size), group_of].clip(0, 0.999)
 
 
 def _topics(profiles: Profiles, anchors: Integers) -> Integers:
@@ -116,7 +109,8 @@ def _largest(group_of: Integers, most: int, least_size: int) -> tuple[Integers, 
 def _nameable(known: Names, group_of: Integers, count: int) -> Integers:
     """Dissolve the groups that find no label, and the tiny ones that a chance word has made."""
     strength = name_groups(known, group_of, count, 1).strength
-    tiny = np.bincount(group_of + 1, minlength=count + 1)[1:] <= TINY_SHARE * len(group_of)
+    sizes = np.bincount(group_of + 1, minlength=count + 1)[1:]
+    tiny = sizes <= min(TINY_SIZE, TINY_SHARE * len(group_of))
     kept = strength > np.where(tiny, MIN_TINY_STRENGTH, 0)
     return np.where(np.append(kept, False)[group_of], group_of, -1)
 

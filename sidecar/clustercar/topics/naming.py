@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clustercar.compiled import kernel
 from clustercar.text.tags import ARTICLE
@@ -15,6 +16,7 @@ MIN_PRECISION = 0.3  # the least share of a phrase's hits that must lie in the g
 LONGER_LABEL_APPEAL = 1.6
 LABEL_COVER_POWER = 0.8  # below 1, a label may cover fewer hits if it reads better
 PHRASE_APPEAL_POWER = 0.4  # the phrases after the label are there to cover the other hits
+NEW_WORDS_WORTH = 0.1  # of a hit that is covered already, to a phrase that says something new
 
 
 class Names(NamedTuple):
@@ -23,6 +25,7 @@ class Names(NamedTuple):
     bounds: Integers
     hits: Integers
     appeal: Floats
+    words: NDArray[np.int64]  # a bit for each word, to tell quickly that two names share none
     senses: Integers  # "Cars" and "Jaguar Car" have one sense where the query is "jaguar"
 
 
@@ -38,12 +41,13 @@ def names(phrases: Candidates, roles: Roles, holders: Postings) -> Names:
     stems, tags = roles.stems, roles.tags
     counts = holders.bounds[1:] - holders.bounds[:-1]
     rarest = stems[phrases.places]
-    senses = np.zeros(len(rarest), np.int64)
+    words, senses = np.zeros(len(rarest), np.int64), np.zeros(len(rarest), np.int64)
     for name, place in enumerate(phrases.places):
         for at in range(place, place + phrases.lengths[name]):
             if tags[at] < ARTICLE and counts[stems[at]] < counts[rarest[name]]:
                 rarest[name] = stems[at]
             if tags[at] < ARTICLE and not roles.asked[at]:
+                words[name] |= 1 << stems[at] % 61
                 # A sum of hashes, so that the order of the words does not matter.
                 scattered = (stems[at] + 1) * 0x2545F4914F6CDD1D
                 senses[name] += scattered ^ scattered >> 29
@@ -63,7 +67,7 @@ def names(phrases: Candidates, roles: Roles, holders: Postings) -> Names:
             # Words that are seldom written together are no real phrase.
             together = phrases.hit_counts[name] / max(end - start, phrases.hit_counts[name])
             appeal[name] *= LONGER_LABEL_APPEAL * np.sqrt(together)
-    return Names(bounds, hits[: bounds[-1]], appeal, numbered(senses))
+    return Names(bounds, hits[: bounds[-1]], appeal, words, numbered(senses))
 
 
 @kernel
@@ -82,7 +86,7 @@ def _keep_shared(hits: Integers, others: Integers) -> int:
 def name_groups(known: Names, group_of: Integers, group_count: int, most: int) -> Naming:
     """Groups choose in their order, each the best name for the hits that its others leave out.
 
-    No sense is used twice, and a name that is true of every hit names nothing.
+    No sense is used twice, and a name that is true of every hit sets no group apart.
     """
     inside = np.zeros((group_count, len(known.appeal)), np.int32)
     for name in range(len(known.appeal)):
@@ -93,17 +97,19 @@ def name_groups(known: Names, group_of: Integers, group_count: int, most: int) -
     holds = np.zeros((len(group_of), group_count), np.bool_)
     strength = np.zeros(group_count, np.float32)
     used = np.zeros(len(known.appeal), np.bool_)
+    said = np.zeros(group_count, np.int64)
     # Every group has its label before any takes a second phrase.
     for rank in range(most):
         for group in range(group_count):
             if rank and chosen[group, rank - 1] < 0:
                 continue
-            name = _best_name(known, inside[group], group_of, group, holds, used, rank == 0)
+            name = _best_name(known, inside[group], group_of, group, holds, used, said[group])
             if name >= 0:
                 chosen[group, rank], used[known.senses[name]] = name, True
                 hits = known.hits[known.bounds[name] : known.bounds[name + 1]]
                 for hit in hits:
                     holds[hit, group] = True
+                said[group] |= known.words[name]
                 if rank == 0:
                     strength[group] = known.appeal[name] * inside[group, name] / len(hits)
     return Naming(chosen, holds, strength)
@@ -117,24 +123,28 @@ def _best_name(
     group: int,
     holds: Mask,
     used: Mask,
-    as_label: bool,
+    said: int,
 ) -> int:
     best, best_worth = -1, 0.0
+    least_news = NEW_WORDS_WORTH * (group_of == group).sum() / 2
     for name, count in enumerate(inside):
         if count < 2 or used[known.senses[name]]:
             continue
         start, end = known.bounds[name], known.bounds[name + 1]
         precision = count / (end - start)
-        if precision < MIN_PRECISION or end - start == len(group_of):
+        if precision < MIN_PRECISION or count < end - start == len(group_of):
             continue
         appeal = precision * known.appeal[name]
-        if as_label:
+        if not said:
             worth = count**LABEL_COVER_POWER * appeal
         else:
             gain = 0
             for at in range(start, end):
                 gain += group_of[known.hits[at]] == group and not holds[known.hits[at], group]
-            worth = gain * appeal**PHRASE_APPEAL_POWER if gain else 0.0
+            news = 0.0 if said & known.words[name] else NEW_WORDS_WORTH * count
+            worth = (
+                (gain + news) * appeal**PHRASE_APPEAL_POWER if gain or news >= least_news else 0.0
+            )
         if worth > best_worth:
             best, best_worth = name, worth
     return best

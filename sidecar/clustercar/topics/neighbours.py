@@ -15,8 +15,8 @@ from clustercar.text.tokens import Floats, Integers
 from clustercar.topics.terms import Postings
 
 MAX_ANCHORS = 200
-OWN_WEIGHT = 0.1  # of a hit among its own neighbours
-COMMON_SHARE = 0.5  # how much of the mean hit is taken from every hit
+OWN_WEIGHT = 0.3  # of a hit among its own neighbours
+COMMON_SHARE = 0.4  # how much of the mean hit is taken from every hit
 EMBEDDING_SHARE = 0.5
 
 Vectors = Sequence[Sequence[float] | None]

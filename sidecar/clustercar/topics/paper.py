@@ -79,7 +79,7 @@ def base_clusters(window: Window) -> list[BaseCluster]:
     words = np.full(window.end, -1, np.int32)
     for start, length in noun_phrases(tokens.tags[: window.end]).tolist():
         words[start : start + length] = tokens.stems[start : start + length]
-    found = shared_phrases(words, tokens.texts[: window.end], MAX_PHRASE_LENGTH)
+    found = shared_phrases(words, tokens.texts[: window.end], MAX_PHRASE_LENGTH, 2)
     sizes = found.hit_counts
     scores = np.log(np.diff(found.bounds)) * np.log(window.size / sizes)
     scores *= np.log2(found.lengths) * sizes

@@ -19,11 +19,12 @@ class Phrases(NamedTuple):
 
 
 @kernel
-def shared_phrases(words: Integers, hits: Integers, max_length: int) -> Phrases:
-    """Every run of up to `max_length` words that two hits share. A negative word ends a run.
+def shared_phrases(words: Integers, hits: Integers, max_length: int, least_hits: int) -> Phrases:
+    """Every run of up to `max_length` words that `least_hits` hits share (two or more).
 
     The tree is walked level by level, and only shared phrases are extended, so the cost is the
-    number of their occurrences. `words` ends with a negative one, and `hits` never decreases.
+    number of their occurrences. A negative word ends a run, the last word is one, and `hits` never
+    decreases.
     """
     live = np.flatnonzero(words >= 0).astype(np.int32)
     parents = np.zeros(len(live), np.int64)
@@ -38,7 +39,7 @@ def shared_phrases(words: Integers, hits: Integers, max_length: int) -> Phrases:
         numbers = numbered(parents << 32 | words[live + length - 1])
         occurrences, holders = _count(numbers, hits[live])
         next_place = np.full(len(holders), -1, np.int32)
-        for number in np.flatnonzero(holders > 1):
+        for number in np.flatnonzero(holders >= least_hits):
             next_place[number] = bounds[count]
             lengths[count], hit_counts[count] = length, holders[number]
             bounds[count + 1] = bounds[count] + occurrences[number]

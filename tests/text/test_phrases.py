@@ -1,0 +1,73 @@
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from clustercar.text import tags as t
+from clustercar.text.languages import language
+from clustercar.text.noun_phrases import noun_phrases
+from clustercar.text.tokens import numbered, tokenize
+
+any_tags = st.lists(st.integers(t.NOUN, t.END), max_size=30)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I ate the noodles with sauce", ["noodles", "sauce"]),
+        ("The black board. Chalk dust", ["black board", "Chalk dust"]),
+        ("A leather cover for high-speed trains", ["leather cover", "high-speed trains"]),
+        ("We review the kettle", ["kettle"]),
+        ("The probe landed on Mars 3", ["probe", "Mars 3"]),
+        ("Watch strap, kettle black", ["Watch strap", "kettle black"]),
+    ],
+)
+def test_noun_phrases(text, expected):
+    tokens = tokenize([text], [language("en")])
+    assert [tokens.written(*span) for span in noun_phrases(tokens.tags)] == expected
+
+
+@given(st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(-3, 3)))
+def test_numbering_equals_a_dictionary(keys):
+    seen = {}
+    expected = [seen.setdefault(key, len(seen)) for key in keys]
+    assert numbered(np.array(keys, np.int64)).tolist() == expected
+
+
+@given(any_tags | st.lists(st.integers(t.NOUN, t.VERB), max_size=30))
+def test_chunking_equals_its_grammar(tags):
+    letter = {t.NOUN: "n", t.ADJECTIVE: "a", t.PARTICIPLE: "p", t.GERUND: "p", t.NUMBER: "d"}
+    sentence = "".join(letter.get(tag, ".") for tag in tags)
+    matches = re.finditer(r"([apd]*n(?:[adn]*n)?d*)[ad]*p?", sentence)
+    expected = [[match.start(), len(match[1])] for match in matches]
+    assert noun_phrases(np.array(tags, np.uint8)).tolist() == expected
+
+
+def plain_tag(before, tag, after, ends_in_s):
+    closes_clause = after >= t.BREAK
+    rules = [
+        tag == t.VERB and before in (t.ARTICLE, t.ADJECTIVE, t.PREPOSITION),
+        (before, tag) == (t.NOUN, t.VERB)
+        and after != t.ARTICLE
+        and (closes_clause or not ends_in_s),
+        tag == t.GERUND and before != t.STOP and closes_clause,
+        tag == t.GERUND and before in (t.NOUN, t.ADJECTIVE) and after >= t.LINK,
+        (before, tag) == (t.NOUN, t.ADJECTIVE) and after in (t.DASH, t.END),
+    ]
+    if (before, tag, after) == (t.SUBJECT, t.NOUN, t.ARTICLE):
+        return t.VERB
+    return t.NOUN if any(rules) else tag
+
+
+def test_tags_in_context_equal_the_plain_rules():
+    random = np.random.default_rng(1)
+    usual, in_s = (
+        random.integers(t.END + 1, size=30_000, dtype=np.uint8),
+        random.random(30_000) < 0.5,
+    )
+    expected = [t.END]
+    for tag, after, s in zip(usual.tolist(), [*usual[1:].tolist(), t.END], in_s, strict=True):
+        expected.append(plain_tag(expected[-1], tag, after, s))
+    assert t.tags_in_context(usual, in_s).tolist() == expected[1:]

@@ -37,6 +37,19 @@ def test_text_is_fetched_from_each_place_and_left_out_of_the_reply(search, place
     assert {key for hit in reply["hits"]["hits"] for key in hit} == {"_index", "_id", "_score"}
 
 
+def test_doc_values_are_grouped_even_where_the_page_has_no_ids(search):
+    body = {"stored_fields": "_none_", "docvalue_fields": ["topic"]}
+    assert members(search(clustered(body, fields=["fields.topic"]))) == BY_TOPIC
+
+
+def test_stored_fields_serve_an_index_without_source(engine, own_name, search):
+    documents = dict(zip("abcd", titled(*["glass jar", "steel pan"] * 2), strict=True))
+    stored = {"title": TEXT | {"store": True}}
+    name = create_index(engine, own_name(), stored, documents, _source={"enabled": False})
+    body = clustered(ALL | {"stored_fields": ["title"], "from": 200}, fields="fields.title")
+    assert members(search(body, on=name)) == [["a", "c"], ["b", "d"]]
+
+
 def test_the_callers_highlight_tags_stay_on_the_page_and_out_of_labels(search):
     highlight = {"pre_tags": ["STARTMARK "], "post_tags": [" ENDMARK"], "fields": {"title": {}}}
     reply = search(clustered({"highlight": highlight}, fields=["highlight.title"]))

@@ -150,8 +150,9 @@ def _read_dictionaries(dictionaries: Any, result: Translation) -> None:
         raise InputError(f"Cannot use the attribute dictionaries: {error}.") from None
     labels, words = given.label_filters, given.word_filters
     word_globs = [entry for each in words for entry in each.glob]
-    result.settings["exclude_labels"] = [entry for each in labels for entry in each.exact]
-    result.settings["label_filters"] = [entry for each in labels for entry in each.glob]
+    result.settings["label_filters"] = [
+        entry for each in labels for entry in (*each.exact, *each.glob)
+    ]
     result.settings["stop_words"] = [
         *(entry for each in words for entry in each.exact),
         *(entry for entry in word_globs if "*" not in entry),

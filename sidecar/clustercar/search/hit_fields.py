@@ -53,12 +53,12 @@ class HitField:
 
     def is_returned_by(self, body: Json) -> bool:
         """True only where that is certain, since the engine's patterns are not evaluated here."""
+        if "_none_" in _names(body.get("stored_fields")):
+            return False
         if self.place == "highlight":
             return self.name in _highlighted(body)
         if self.place == "fields":
             return any(self.name in _names(body.get(key)) for key in ("fields", *_COMPUTED))
-        if "_none_" in _names(body.get("stored_fields")):
-            return False
         source = body.get("_source", "stored_fields" not in body and "script_fields" not in body)
         if isinstance(source, dict):
             source = source.get("includes") if source.keys() == {"includes"} else None
@@ -74,7 +74,9 @@ def fetching(needs: Sequence[HitField], body: Json) -> Json:
         wanted = set(names["fields"])
         keys |= {key: body[key] for key in _COMPUTED if wanted.intersection(_names(body.get(key)))}
         computed = {name for key in _COMPUTED for name in _names(keys.get(key))}
-        keys["fields"] = [name for name in names["fields"] if name not in computed]
+        # An index without `_source` refuses even an empty list.
+        if from_source := [name for name in names["fields"] if name not in computed]:
+            keys["fields"] = from_source
     if names["highlight"]:
         shared = body["highlight"] if isinstance(body.get("highlight"), dict) else {}
         own = _highlighted(body)

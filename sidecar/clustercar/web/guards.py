@@ -22,6 +22,8 @@ def install(app: Flask, settings: Settings) -> None:
     def admit() -> None:
         _check_host(names)
         _check_site()
+        if request.routing_exception:
+            return
         _check_media_type()
         # Probes and metrics must answer when the sidecar is at its busiest.
         if request.blueprint != "operation":

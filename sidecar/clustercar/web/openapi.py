@@ -39,6 +39,7 @@ def operation(
     body: Json | None = None,
     reply: Json = OBJECT,
     status: int = 200,
+    needs_body: bool = True,
     body_types: Iterable[str] = (JSON,),
     reply_type: str = JSON,
 ) -> Json:
@@ -54,7 +55,7 @@ def operation(
     }
     if body is not None:
         content = {kind: {"schema": body} for kind in body_types}
-        described["requestBody"] = {"required": True, "content": content}
+        described["requestBody"] = {"required": needs_body, "content": content}
     return described
 
 

@@ -39,7 +39,7 @@ def _search_paths(prefix: str, *in_route: Json) -> Json:
     return {
         f"{prefix}/_search": {
             "get": operation(single, *parameters),
-            "post": operation(single, *parameters, body=_SEARCH_BODY),
+            "post": operation(single, *parameters, body=_SEARCH_BODY, needs_body=False),
         },
         f"{prefix}/_msearch": {"get": several, "post": several},
     }

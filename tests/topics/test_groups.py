@@ -98,14 +98,34 @@ def test_a_label_is_written_as_people_write_it(written, label):
 @pytest.mark.parametrize(
     ("language", "texts", "labels"),
     [
-        ("zh", "玻璃电热水壶|玻璃电热水壶大容量|不锈钢保温杯|不锈钢保温杯便携", "玻璃电热水壶|不锈钢保温杯"),
-        ("en", "玻璃电热水壶|玻璃电热水壶大容量|不锈钢保温杯|不锈钢保温杯便携", "玻璃电热水壶|不锈钢保温杯"),
+        (
+            "zh",
+            "玻璃电热水壶|玻璃电热水壶大容量|不锈钢保温杯|不锈钢保温杯便携",
+            "玻璃电热水壶|不锈钢保温杯",
+        ),
+        (
+            "en",
+            "玻璃电热水壶|玻璃电热水壶大容量|不锈钢保温杯|不锈钢保温杯便携",
+            "玻璃电热水壶|不锈钢保温杯",
+        ),
         ("zh", "我们需要人工智能|人工智能的应用|我们可以买房地产|可以看房地产", "人工智能|房地产"),
-        ("ja", "電気ケトルを買う|赤い電気ケトル|東京の観光案内|京都の観光案内です", "電気ケトル|観光案内"),
-        ("tr", "izmir oteli|İZMİR OTELLERİ|ılık süt satılmaktadır|ILIK SÜTLER", "İzmir oteli|Ilık süt"),
-        ("fr", "l'hôtel de ville|Un hôtel de ville|pomme de terre|pommes de terre", "Hôtel de ville|Pomme de terre"),
+        (
+            "ja",
+            "電気ケトルを買う|赤い電気ケトル|東京の観光案内|京都の観光案内です",
+            "電気ケトル|観光案内",
+        ),
+        (
+            "tr",
+            "izmir oteli|İZMİR OTELLERİ|ılık süt satılmaktadır|ILIK SÜTLER",
+            "İzmir oteli|Ilık süt",
+        ),
+        (
+            "fr",
+            "l'hôtel de ville|Un hôtel de ville|pomme de terre|pommes de terre",
+            "Hôtel de ville|Pomme de terre",
+        ),
     ],
-)  # fmt: skip
+)
 def test_other_languages(language, texts, labels):
     first, second = labels.split("|")
     assert labelled(texts.split("|"), language=language) == {first: (0, 1), second: (2, 3)}

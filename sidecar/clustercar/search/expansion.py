@@ -33,7 +33,8 @@ def expanded(query: Query, text: str, fields: list[str], language: str | Languag
     found = variants(text, language)
     if not found:
         return query
-    if widened := _widened(query, text, found):
+    widened: Query | None = _widened(query, text, found)
+    if widened:
         return widened
     clauses = _clauses(found, {"fields": fields}) if fields else []
     return {"bool": {"must": [query], "should": clauses}} if clauses else query
@@ -57,7 +58,7 @@ def _widened(query: Any, text: str, found: list[Variant]) -> Any:
     match = _plain_match(kind, body)
     if match is None or match.get("query") != text:
         return None
-    where = {key: match[key] for key in ("fields", "type", "tie_breaker") if key in match}
+    where: Query = {key: match[key] for key in ("fields", "type", "tie_breaker") if key in match}
     as_typed = {"multi_match": match | {"boost": QUESTION_WEIGHT}}
     return {"bool": {"should": [as_typed, *_clauses(found, where)], "boost": match.get("boost", 1)}}
 

@@ -20,7 +20,7 @@ def noun_phrases(tags: Bytes) -> Integers:
         inside = at < len(tags) and tags[at] <= NUMBER
         if not inside or (end > start and tags[at] in (PARTICIPLE, GERUND)):
             if end > start:
-                spans[count] = start, end - start
+                spans[count, 0], spans[count, 1] = start, end - start
                 count += 1
             start = end = at + 1
         elif tags[at] == NOUN or (tags[at] == NUMBER and end == at > start):

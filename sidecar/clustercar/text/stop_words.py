@@ -30,7 +30,10 @@ ACRONYMS = frozenset({"US", "IT", "WHO"})
 _NOT_STOP_WORDS = {
     "cs": "design email zprávy",
     "da": "mand tag",
-    "de": "beispiel ei gott jahr jahre mann mensch menschen ordnung recht rechte teil uhr wissen zeit",
+    "de": """
+        beispiel ei gott jahr jahre mann mensch menschen ordnung recht rechte teil uhr wissen
+        zeit
+    """,
     "es": "acuerdo cuenta empleo estado estados lugar momento pais poder tiempo trabajo valor",
     "fr": "bas droite effet essai force mine mot parole personne pièce sein valeur voie état",
     "it": "citta città consiglio forza futuro mondo ore paese piedi tempo uomo vita",
@@ -50,17 +53,20 @@ _MORE_STOP_WORDS = {"tr": "hakkında içinde konusunda üzerinde üzerinden üze
 # What pages and shops say of themselves. Such a word may be part of a label, never all of it.
 _FURNITURE = {
     "da": "forside hjemmeside klik læs side velkommen",
-    "de": "angebot angebote homepage impressum informationen kaufen seite versand webseite willkommen",
+    "de": """
+        angebot angebote homepage impressum informationen kaufen seite versand webseite
+        willkommen
+    """,
     "en": """
-        article articles available best browse buy check click com contact content copyright
-        day days encyclopedia description detail details faq find first free full good great help home homepage
-        html http index info information item items latest learn link links list log login look
-        main menu name navigation net new news next official online org overview page pages part
-        pdf people policy previous privacy provide read related reserved resource resources result
-        results rights search see sign site sites source thing things time today top two three type
-        update updated use user view visit way web webpage website welcome wiki world www year years
-        account area company feature group issue location member number place product quality
-        range selection service title variety
+        account area article articles available best browse buy check click com company contact
+        content copyright day days description detail details encyclopedia faq feature find first
+        free full good great group help home homepage html http index info information issue item
+        items latest learn link links list location log login look main member menu name navigation
+        net new news next number official online org overview page pages part pdf people place
+        policy previous privacy product provide quality range read related reserved resource
+        resources result results rights search see selection service sign site sites source thing
+        things three time title today top two type update updated use user variety view visit way
+        web webpage website welcome wiki world www year years
         january february april june july august september october november december
         jan feb mar apr jun jul aug sep sept oct nov dec inc llc ltd
         monday tuesday wednesday thursday friday saturday sunday
@@ -76,7 +82,10 @@ _FURNITURE = {
     "ro": "acasă informații oficial pagina site web",
     "ru": "главная информация купить официальный сайт страница",
     "sv": "hemsida klicka läs sida startsida välkommen",
-    "tr": "anasayfa bilgi bilgiler firma firması hoşgeldiniz iletişim resmi sayfa sayfası site sitesi web yer",
+    "tr": """
+        anasayfa bilgi bilgiler firma firması hoşgeldiniz iletişim resmi sayfa sayfası site
+        sitesi web yer
+    """,
 }
 
 

@@ -36,7 +36,8 @@ _LETTER = r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
 _PIECE = regex.compile(
     rf"""(?V1x)
     (?P<address>(?:https?://|www\.)[!-~]+
-      | (?<![\w.@-])[A-Za-z0-9][A-Za-z0-9.@-]*\.(?:com|COM|org|ORG|net|edu|gov|info|co\.[a-z]{{2}})\b[!-~]*)
+      | (?<![\w.@-])[A-Za-z0-9][A-Za-z0-9.@-]*
+        \.(?:com|COM|org|ORG|net|edu|gov|info|co\.[a-z]{{2}})\b[!-~]*)
     | (?P<word>{_LETTER}+(?:(?:['’.&]|(?<=\d),(?=\d)(?<!\p{{L}}\d+,)){_LETTER}+)*(?:\+\+|\#)?
       | \p{{Katakana}}[\p{{Katakana}}ーｰﾞﾟ\p{{M}}]*)
     | (?P<ideographs>\p{{Han}}+)
@@ -87,12 +88,12 @@ class Vocabulary(dict[str, bytes]):
 
     def _pieces(self, chunk: str) -> bytes:
         if chunk == "&":
-            return _pack(hash("and"), hash(chunk), 0, 1, tags.LINK, OPENS_CHUNK)
+            return _pack(hash(" and"), hash(chunk), 0, 1, tags.LINK, OPENS_CHUNK)
         if chunk == FIELD_END:
             return _pack(0, 0, 0, 0, tags.END, OPENS_CHUNK)
         if chunk in _DASHES:
             return _pack(0, 0, 0, 0, tags.DASH, OPENS_CHUNK)
-        packed = []
+        packed: list[bytes] = []
         flags = OPENS_CHUNK
         for piece in _PIECE.finditer(chunk):
             kind, text, (start, end) = piece.lastgroup, piece[0], piece.span()
@@ -142,7 +143,7 @@ class Vocabulary(dict[str, bytes]):
         word, contracted = self._without_ending(word)
         lower = self.language.lower(word if word.isascii() else unicodedata.normalize("NFKC", word))
         if contracted or (lower in self._stop_words and word not in ACRONYMS):
-            stem = lower
+            stem = f" {lower}"  # apart from real stems: "can" is not "cans"
             tag = tags.function_word_tag(lower) if code == "en" else self._link_or_stop(lower)
         else:
             numeric = lower.replace(".", "").replace(",", "").isdigit()

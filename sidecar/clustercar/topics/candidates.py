@@ -163,8 +163,8 @@ def _fragments(phrases: Phrases, reads: Floats, quoted: Integers, token_count: i
         for at in range(phrases.bounds[phrase], phrases.bounds[phrase + 1]):
             phrase_at[length, phrases.places[at]] = phrase
     fragments = np.zeros(len(reads), np.bool_)
-    for whole in np.flatnonzero(reads):
-        for length in range(1, phrases.lengths[whole]):
+    for whole in range(len(reads)):
+        for length in range(1, phrases.lengths[whole] if reads[whole] else 0):
             for offset in range(phrases.lengths[whole] - length + 1):
                 part = phrase_at[length, quoted[whole] + offset]
                 fragments[part] |= (

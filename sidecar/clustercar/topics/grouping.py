@@ -51,7 +51,8 @@ def default_groups(
     places, lengths = phrases.places.tolist(), phrases.lengths.tolist()
     groups = []
     for group, own in enumerate(naming.chosen.tolist()):
-        hits = _true_to_name(np.flatnonzero(group_of == group), naming.holds[:, group], closeness)
+        members = np.flatnonzero(group_of == group).astype(np.int32)
+        hits = _true_to_name(members, naming.holds[:, group], closeness)
         if len(hits) >= limits.min_group_size:
             shown = tuple(labeller.shown(places[name], lengths[name]) for name in own if name >= 0)
             score = len(hits) + float(closeness[hits].sum()) / len(hits)

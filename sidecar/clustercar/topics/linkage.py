@@ -17,7 +17,7 @@ def average_link(likeness: Floats, threshold: float) -> Integers:
     for a in range(count):
         for b in range(a, count):
             between[a, b] = between[b, a] = likeness[a, b]
-    cluster_of = np.arange(count).astype(np.int32)
+    cluster_of = np.arange(count, dtype=np.int32)
     sizes = np.ones(count, np.float32)  # 0 once merged away or finished
     chain = np.empty(count, np.int32)
     for first in range(count):

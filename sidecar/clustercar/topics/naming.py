@@ -39,19 +39,22 @@ class Naming(NamedTuple):
 def names(phrases: Candidates, roles: Roles, holders: Postings) -> Names:
     """Find the hits of each phrase; `holders` has the hits of each stem."""
     stems, tags = roles.stems, roles.tags
-    counts = holders.bounds[1:] - holders.bounds[:-1]
-    rarest = stems[phrases.places]
+    rarest = np.empty(len(phrases.places), np.int32)
     words, senses = np.zeros(len(rarest), np.int64), np.zeros(len(rarest), np.int64)
+    room = 0
     for name, place in enumerate(phrases.places):
+        fewest = len(stems)
         for at in range(place, place + phrases.lengths[name]):
-            if tags[at] < ARTICLE and counts[stems[at]] < counts[rarest[name]]:
-                rarest[name] = stems[at]
+            count = holders.bounds[stems[at] + 1] - holders.bounds[stems[at]]
+            if tags[at] < ARTICLE and count < fewest:
+                rarest[name], fewest = stems[at], count
             if tags[at] < ARTICLE and not roles.asked[at]:
                 words[name] |= 1 << stems[at] % 61
                 # A sum of hashes, so that the order of the words does not matter.
                 scattered = (stems[at] + 1) * 0x2545F4914F6CDD1D
                 senses[name] += scattered ^ scattered >> 29
-    bounds, hits = np.zeros(len(rarest) + 1, np.int32), np.empty(counts[rarest].sum(), np.int32)
+        room += fewest
+    bounds, hits = np.zeros(len(rarest) + 1, np.int32), np.empty(room, np.int32)
     appeal = phrases.quality.copy()
     for name, place in enumerate(phrases.places):
         start = end = bounds[name]
@@ -72,11 +75,14 @@ def names(phrases: Candidates, roles: Roles, holders: Postings) -> Names:
 
 @kernel
 def _keep_shared(hits: Integers, others: Integers) -> int:
-    """Move the hits that are among the sorted `others` to the front, and count them."""
-    count = 0
+    """Move the hits that are among `others` to the front, and count them. Both are sorted."""
+    count = low = 0
     for hit in hits:
-        at = np.searchsorted(others, hit)
-        if at < len(others) and others[at] == hit:
+        high = len(others)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if others[middle] < hit else (low, middle)
+        if low < len(others) and others[low] == hit:
             hits[count] = hit
             count += 1
     return count
@@ -126,7 +132,7 @@ def _best_name(
     said: int,
 ) -> int:
     best, best_worth = -1, 0.0
-    least_news = NEW_WORDS_WORTH * (group_of == group).sum() / 2
+    least_news = NEW_WORDS_WORTH * np.count_nonzero(group_of == group) / 2
     for name, count in enumerate(inside):
         if count < 2 or used[known.senses[name]]:
             continue

@@ -11,7 +11,7 @@ import numpy as np
 
 from clustercar.compiled import kernel
 from clustercar.errors import InputError
-from clustercar.text.tokens import Floats, Integers
+from clustercar.text.tokens import Floats, Integers, Mask
 from clustercar.topics.terms import Postings
 
 MAX_ANCHORS = 200
@@ -100,7 +100,7 @@ def profiles(direct: Floats, anchors: Integers) -> Profiles:
 def _normalize(mixes: Floats, echoes: Floats) -> Floats:
     """Scale each hit to length 1, in place. Gives 0 for a hit with no neighbour, else 1."""
     squares = np.einsum("ij,ij->i", mixes, echoes)
-    linked = squares > 1e-9
+    linked: Mask = squares > 1e-9
     scale = (linked / np.sqrt(np.maximum(squares, 1e-9)))[:, None]
     mixes *= scale
     echoes *= scale

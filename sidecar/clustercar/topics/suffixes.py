@@ -9,7 +9,7 @@ from clustercar.text.tokens import Integers, Mask, numbered
 
 
 class Phrases(NamedTuple):
-    """Phrase `p` has `lengths[p]` tokens and starts at each of `places[bounds[p]:bounds[p + 1]]`."""
+    """Phrase `p` is `lengths[p]` long and starts at each of `places[bounds[p]:bounds[p + 1]]`."""
 
     lengths: Integers
     bounds: Integers
@@ -26,20 +26,24 @@ def shared_phrases(words: Integers, hits: Integers, max_length: int, least_hits:
     number of their occurrences. A negative word ends a run, the last word is one, and `hits` never
     decreases.
     """
-    live = np.flatnonzero(words >= 0).astype(np.int32)
-    parents = np.zeros(len(live), np.int64)
-    room = len(live) * max_length
+    # Where a run is still shared, and that run as a key: its parent's number and its last word.
+    live, keys = np.empty(len(words), np.int32), np.empty(len(words), np.int64)
+    kept = 0
+    for place, word in enumerate(words):
+        live[kept], keys[kept] = place, word
+        kept += word >= 0
+    room = kept * max_length
     places = np.empty(room, np.int32)
     bounds = np.empty(room // 2 + 1, np.int32)
     lengths, hit_counts = np.empty_like(bounds), np.empty_like(bounds)
     bounds[0] = count = 0
     for length in range(1, max_length + 1):
-        if not len(live):
-            break
-        numbers = numbered(parents << 32 | words[live + length - 1])
-        occurrences, holders = _count(numbers, hits[live])
+        numbers = numbered(keys[:kept])
+        occurrences, holders = _count(numbers, live, hits)
         next_place = np.full(len(holders), -1, np.int32)
-        for number in np.flatnonzero(holders >= least_hits):
+        for number in range(len(holders)):
+            if holders[number] < least_hits:
+                continue
             next_place[number] = bounds[count]
             lengths[count], hit_counts[count] = length, holders[number]
             bounds[count + 1] = bounds[count] + occurrences[number]
@@ -49,10 +53,9 @@ def shared_phrases(words: Integers, hits: Integers, max_length: int, least_hits:
             if next_place[number] >= 0:
                 places[next_place[number]] = live[at]
                 next_place[number] += 1
-                if words[live[at] + length] >= 0:
-                    live[kept], parents[kept] = live[at], number
-                    kept += 1
-        live, parents = live[:kept], parents[:kept]
+                word = words[live[at] + length]
+                live[kept], keys[kept] = live[at], int(number) * 2**32 + word
+                kept += word >= 0
     branches = np.zeros(count, np.bool_)
     for phrase in range(count):
         following = words[places[bounds[phrase]] + lengths[phrase]]
@@ -65,13 +68,13 @@ def shared_phrases(words: Integers, hits: Integers, max_length: int, least_hits:
 
 
 @kernel
-def _count(numbers: Integers, hits: Integers) -> tuple[Integers, Integers]:
+def _count(numbers: Integers, places: Integers, hits: Integers) -> tuple[Integers, Integers]:
     """How often each number occurs, and in how many hits."""
-    size = numbers.max() + 1
+    size = len(numbers)
     occurrences, holders = np.zeros(size, np.int32), np.zeros(size, np.int32)
     last_hit = np.full(size, -1, np.int32)
     for at, number in enumerate(numbers):
         occurrences[number] += 1
-        holders[number] += last_hit[number] != hits[at]
-        last_hit[number] = hits[at]
+        holders[number] += last_hit[number] != hits[places[at]]
+        last_hit[number] = hits[places[at]]
     return occurrences, holders

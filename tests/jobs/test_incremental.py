@@ -156,6 +156,18 @@ def test_ids_survive_the_loss_of_the_state(shop, engine):
     assert shop.ids() == ids | {"a0": ids["k1"]}
 
 
+@pytest.mark.parametrize("leaver", ["k1", "k2", "k3"])
+def test_after_the_loss_of_the_state_no_id_is_given_twice(new_shop, engine, leaver):
+    shop = new_shop().create(titled(dict.fromkeys(("k1", "k2", "k3"), TITLES["k1"])))
+    shop.cluster("--similarity", "dice")
+    shop.put(
+        {id_: shop.sources()[id_] | {"title": TOASTER} for id_ in {"k1", "k2", "k3"} - {leaver}}
+    )
+    engine.call("DELETE", index_path(state_index(shop.name)))
+    shop.cluster("--similarity", "dice")
+    assert len(shop.products()) == 2
+
+
 def test_ids_follow_an_alias_to_a_freshly_loaded_index(shop, new_shop, own_name, engine):
     live = shop.alias(own_name("live"))
     live.cluster()

@@ -38,7 +38,8 @@ def dask_workers(scheduler: str, workers: int | None) -> Iterator[Hire]:
                     # A partition cannot spill to disk, so a limit could only kill its worker.
                     memory_limit=0,
                     host="127.0.0.1",
-                    dashboard_address=None,
+                    dashboard_address="127.0.0.1:0",
+                    scheduler_kwargs={"dashboard": False},
                     silence_logs=logging.ERROR,
                 )
             )
@@ -144,7 +145,7 @@ class _Driver:
             self.client.submit(work, site, item, pure=False, priority=-place)
             for place, item in enumerate(items)
         ]
-        running = distributed.as_completed(futures)
+        running = distributed.as_completed(futures, loop=self.client.loop)
         try:
             while not running.is_empty():
                 self.here.check()
@@ -166,7 +167,8 @@ class _Driver:
             stop = distributed.Event(topic, client=self.client)
             stop.set()
             try:
-                distributed.wait(unfinished, timeout=_WAIT_FOR_A_WORKER)
+                with self.client.as_current():
+                    distributed.wait(unfinished, timeout=_WAIT_FOR_A_WORKER)
                 stop.clear()
             except TimeoutError:
                 self.client.cancel(unfinished)

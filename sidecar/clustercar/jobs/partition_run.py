@@ -124,7 +124,7 @@ def _finish(
 ) -> Report:
     ledger, report, source = placed.ledger, placed.report, plan.catalogue.source
     commit = shelf.notes.get("commit", 0) + 1
-    mint_ids(ledger, f"{source} {partition.name} {plan.catalogue.epoch} {commit}")
+    mint_ids(ledger, f"{source} {partition.name} {plan.catalogue.layout} {commit}")
     label_products(ledger)
     ledger = ledger.compacted()
     counts = census(ledger)

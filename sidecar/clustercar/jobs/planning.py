@@ -120,7 +120,7 @@ def prepare(engine: Engine, request: Request, view: View) -> Plan:
         catalogue = replace(catalogue, consented=[index.uuid for index in view.indices])
     if not stored or stored.recipe.partition_field != recipe.partition_field:
         disputed = dict(disputed_ids(engine, view.source, key_field)) if key_field else {}
-        catalogue = replace(catalogue, disputed=disputed)
+        catalogue = replace(catalogue, disputed=disputed, layout=catalogue.epoch)
         if not request.dry_run:
             engine.call(
                 "DELETE",

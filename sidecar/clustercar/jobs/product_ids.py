@@ -44,5 +44,8 @@ def mint_ids(ledger: Ledger, occasion: str) -> None:
         strict=True,
     )
     ids = np.array([stable_hash(f"{occasion} {key} {text}") for key, text in founders], np.int64)
+    # Ids taken over from the offers may stem from a lost state that counted the same occasions.
+    while (taken := np.isin(ids, ledger.rows.written_product)).any():
+        ids[taken] = [stable_hash(str(id_)) for id_ in ids[taken].tolist()]
     ledger.product[rows] = ids[find(products, ledger.product[rows], np.arange(len(products)))]
     ledger.touch(ids)

@@ -22,6 +22,8 @@ class Catalogue:
     analyzer: str
     epoch: int = 0
     """Each rebuild raises it; a partition of an earlier epoch is clustered afresh."""
+    layout: int = 0
+    """The epoch in which the partitions were last drawn, and their ledgers begun."""
     consented: list[str] = field(default_factory=list)
     """The uuids of the indices that the user has let us update."""
     disputed: dict[str, str] | None = None

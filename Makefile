@@ -22,10 +22,10 @@ test-install: .venv/development ## Both jobs after an install from a wheel and f
 	$(PYTEST) -m install
 
 test-opensearch2: .venv/development ## The engine's tests on OpenSearch 2.19
-	$(PYTEST) --engine opensearch2 -m "engine and not (page or install or security)"
+	$(PYTEST) --engine opensearch2 -m "engine and not (page or install)"
 
 test-elasticsearch: .venv/development ## The same on Elasticsearch 8.19; needs Maven and Java
-	$(PYTEST) --engine elasticsearch -m "engine and not (page or install or modules)"
+	$(PYTEST) --engine elasticsearch -m "security or engine and not (page or install or modules)"
 
 check: .venv/development ## Lint, format, types and import contracts
 	$(BIN)/ruff check

@@ -119,6 +119,18 @@ def test_a_users_own_index_keeps_its_mapping(clustercar, engine, index, file):
     assert "_meta" not in engine.call("GET", index_path(index, "_mapping"))[index]["mappings"]
 
 
+def test_an_export_from_an_engine_loads(clustercar, engine, index, file):
+    export = file("_id,_index,title\n007,shop,Kettle\n")
+    clustercar.json("load", export, "--index", index, "--id-field", "_id")
+    assert sources(engine, index) == {"007": {"id_": "007", "index_": "shop", "title": "Kettle"}}
+
+
+def test_a_named_price_column_is_read_with_the_given_mark(clustercar, engine, index, file):
+    options = ("--price-field", "netto", "--decimal-mark", ",")
+    clustercar.json("load", file("id,Netto\n1,1.299\n"), "--index", index, *options)
+    assert sources(engine, index)["1"]["Netto"] == 1299
+
+
 def test_made_ids_keep_identical_rows_and_are_the_same_next_time(clustercar, engine, index, file):
     titles = file("title\nKettle\nKettle\nToaster\n")
     clustercar.json("load", titles, "--index", index, "--make-ids")

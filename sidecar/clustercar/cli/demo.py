@@ -8,11 +8,12 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import urlencode
 
 import click
 
-from clustercar.cli.load import encoding_option, file_type, print_problems
+from clustercar.cli.load import dialect_options, file_type, print_problems
 from clustercar.cli.local_engine import announce, heap_option, port_type, until_stopped
 from clustercar.cli.shared import connect, json_option, print_json, progress_bars
 from clustercar.engine.client import Engine, Json, index_path
@@ -44,7 +45,7 @@ _PRODUCTS, _OFFERS, _GROUPS, _WINDOW = 3, 4, 6, 100
     metavar="COLUMN",
     help="The text of FILE; may repeat.  [default: a column such as title or name]",
 )
-@encoding_option
+@dialect_options
 @click.option("--query", help="The search whose hits are grouped.")
 @click.option("--port", type=port_type, default=9280, show_default=True, help="The sidecar's.")
 @click.option("--url", metavar="URL", help="Use this engine.  [default: start a local one]")
@@ -55,13 +56,13 @@ def command(
     file: Path | None,
     kind: str,
     fields: tuple[str, ...],
-    encoding: str,
     query: str | None,
     port: int,
     url: str | None,
     heap: str,
     serve: bool,
     as_json: bool,
+    **dialect: Any,
 ) -> None:
     """Load a synthetic sample or FILE, cluster it, show the results, and keep serving.
 
@@ -70,7 +71,7 @@ def command(
     require_free_port(port)
     with until_stopped(), ExitStack() as stack:
         if file:
-            exhibits = [exhibit(Source(file, encoding=encoding), kind, fields)]
+            exhibits = [exhibit(Source(file, **dialect), kind, fields)]
         else:
             exhibits = sample_exhibits(Path(stack.enter_context(TemporaryDirectory())))
             query = query or QUERIES[0]

@@ -1,7 +1,9 @@
 """`clustercar load`."""
 
 import codecs
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -30,9 +32,18 @@ def _character(context: click.Context, option: click.Parameter, text: str | None
     return text
 
 
-encoding_option = click.option(
-    "--encoding", default="utf-8", show_default=True, callback=_encoding, help="Of a text file."
-)
+def dialect_options(command: Callable[..., None]) -> Callable[..., None]:
+    """How a file is written. Each option has the name of a field of Source."""
+    option = click.option
+    for add in (
+        option("--decimal-mark", type=click.Choice([".", ","]), help="For prices such as 1,299."),
+        option("--quote", default='"', callback=_character, help="Of CSV cells; '' for none."),
+        option("--delimiter", callback=_character, help="Of CSV cells.  [default: detected]"),
+        option("--encoding", default="utf-8", show_default=True, callback=_encoding),
+        option("--format", type=click.Choice(FORMATS), help="[default: by the file's ending]"),
+    ):
+        command = add(command)
+    return command
 
 
 @click.command("load")
@@ -49,11 +60,7 @@ encoding_option = click.option(
     metavar="COLUMN",
     help="Store it as a number; may repeat.  [default: columns that look like prices]",
 )
-@click.option("--decimal-mark", type=click.Choice([".", ","]), help="For prices such as 1,299.")
-@click.option("--format", "format_", type=click.Choice(FORMATS), help="[default: by file ending]")
-@encoding_option
-@click.option("--delimiter", callback=_character, help="Of CSV cells.  [default: detected]")
-@click.option("--quote", default='"', callback=_character, help="Of CSV cells; '' for none.")
+@dialect_options
 @click.option("--shards", type=click.IntRange(1, 1024), default=1, help="Of a new index.")
 @url_option
 @json_option
@@ -65,17 +72,13 @@ def command(
     make_ids: bool,
     append: bool,
     price_fields: tuple[str, ...],
-    decimal_mark: str | None,
-    format_: str | None,
-    encoding: str,
-    delimiter: str | None,
-    quote: str,
     shards: int,
     url: str | None,
     as_json: bool,
+    **dialect: Any,
 ) -> None:
     """Load a CSV, TSV, JSON, NDJSON or Parquet file, gzipped or not, into an index."""
-    source = Source(file, None if make_ids else id_field, format_, encoding, delimiter, quote)
+    source = Source(file, None if make_ids else id_field, **dialect)
     with progress_bars() as progress:
         report = load(
             connect(url),
@@ -84,7 +87,6 @@ def command(
             kind=kind,
             append=append,
             price_fields=price_fields,
-            decimal_mark=decimal_mark,
             shards=shards,
             progress=progress,
         )

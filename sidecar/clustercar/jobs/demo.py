@@ -43,7 +43,7 @@ def exhibit(source: Source, kind: str, fields: Sequence[str] = ()) -> Exhibit:
     title = _named(columns, "(product|offer|item)?title", "(product|offer|item)name", "name")
     text = _named(columns, "text|body|content|snippet|description") if kind == "documents" else None
     chosen = tuple(fields or filter(None, (title, text)))
-    if not chosen or not set(chosen) <= set(columns):
+    if not chosen or any(columns.keys().isdisjoint((name, name.split(".")[0])) for name in chosen):
         raise InputError(
             f"Name the column of {source.path} that holds the titles with --field: "
             f"one of {', '.join(map(repr, columns))}."

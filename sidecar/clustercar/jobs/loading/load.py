@@ -20,6 +20,11 @@ from clustercar.jobs.site import overlapped
 from clustercar.progress import Progress, silent
 
 MAX_PROBLEMS_LISTED = 1_000
+# Exports from an engine hold its own fields, which it refuses inside a document.
+_RENAMED = {
+    f"_{name}": f"{name}_"
+    for name in ("id", "index", "type", "source", "version", "routing", "ignored", "seq_no")
+}
 _DECIMAL_TYPES = ("double", "float", "half_float", "scaled_float")
 
 
@@ -59,7 +64,6 @@ def load(
     kind: str = "offers",
     append: bool = False,
     price_fields: Collection[str] = (),
-    decimal_mark: str | None = None,
     shards: int = 1,
     progress: Progress = silent,
 ) -> LoadReport:
@@ -67,7 +71,7 @@ def load(
     found = survey(source, price_fields, progress)
     names = _field_names(found, mapped or {})
     marks = {
-        name: decimal_mark or found.columns[name].decimal_mark()
+        name: source.decimal_mark or found.columns[name].decimal_mark()
         for name in _price_columns(source, found, price_fields, names, mapped or {})
     }
     prices = [names[name] for name in marks]
@@ -107,12 +111,11 @@ def _field_names(found: Survey, mapped: dict[str, str]) -> dict[str, str]:
     """A column goes into the field that the index already has, whatever its letter case."""
     known = {name.casefold(): name for name in mapped}
     spellings = Counter(name.casefold() for name in found.columns)
-    return {
-        name: known.get(name.casefold(), name)
-        if name not in mapped and spellings[name.casefold()] == 1
-        else name
-        for name in found.columns
-    }
+    names = {name: _RENAMED.get(name, name) for name in found.columns}
+    for name in names.keys() - mapped.keys():
+        if spellings[name.casefold()] == 1:
+            names[name] = known.get(name.casefold(), names[name])
+    return names
 
 
 def _price_columns(
@@ -166,8 +169,7 @@ def _identified(source: Source, found: Survey, report: LoadReport) -> Iterator[t
 def _document(
     record: Record, names: dict[str, str], marks: dict[str, str], report: LoadReport
 ) -> Json:
-    # The engine keeps `_id` outside the document, and refuses it inside.
-    document = {names[name]: value for name, value in record.fields.items() if name != "_id"}
+    document = {names[name]: value for name, value in record.fields.items()}
     for name, mark in marks.items():
         value = document.pop(names[name], None)
         if value is None or value == "" or value != value:

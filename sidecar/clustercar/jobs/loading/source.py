@@ -36,6 +36,7 @@ class Source:
     encoding: str = "utf-8-sig"
     delimiter: str | None = None
     quote: str = '"'
+    decimal_mark: str | None = None
 
     @property
     def gzipped(self) -> bool:

@@ -19,7 +19,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser, sidecar):
-    """Opens the page. A script error, a breach of its policy or a foreign request fails the test."""
+    """Opens the page. A script error, a policy breach or a foreign request fails the test."""
     context = browser.new_context()
     faults = []
 

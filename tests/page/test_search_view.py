@@ -73,7 +73,7 @@ def test_a_missing_index_is_named(visit, own_name):
 
 def test_a_failed_search_can_be_tried_again(visit, proxied, articles):
     overloaded = (503, {"error": {"reason": "all shards failed"}, "status": 503})
-    proxied.proxy.intercept = lambda request: overloaded if "_search" in request.path else None
+    proxied.proxy.intercept = lambda request: overloaded if "search" in request.path else None
     page = visit(proxied, view="search", index=articles, q="jaguar")
     expect(page.get_by_role("alert")).to_contain_text("all shards failed")
     proxied.proxy.intercept = None

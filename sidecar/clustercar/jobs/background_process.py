@@ -64,13 +64,14 @@ def main() -> None:
         jobs.save(reporter.record() | outcome)
 
 
-def _outcome(engine: Engine, request: Json, reporter: Reporter) -> Json:
+def _outcome(engine: Engine, asked: Json, reporter: Reporter) -> Json:
     try:
         # Imported late, so that the job already reports while the kernels load.
         from clustercar.jobs.planning import Request
         from clustercar.jobs.run import run
 
-        summary = run(engine, msgspec.convert(request, Request), reporter.advance, reporter.stop)
+        request = msgspec.convert(asked | {"recipe": asked}, Request)
+        summary = run(engine, request, reporter.advance, reporter.stop)
     except StoppedError:
         return {"status": "cancelled"}
     except ClustercarError as error:

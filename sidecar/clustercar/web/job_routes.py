@@ -1,7 +1,6 @@
 """Routes that start, follow and cancel a clustering job."""
 
 import os
-from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +11,6 @@ from clustercar.jobs.background import Jobs, index_of
 from clustercar.jobs.background_launch import launch
 from clustercar.jobs.copying import check_copy
 from clustercar.jobs.planning import Request, checked_view
-from clustercar.jobs.recipe import Recipe
 from clustercar.web.arguments import Arguments, Name, from_body, from_query, query_of
 from clustercar.web.exchange import caller_engine, json_reply
 from clustercar.web.openapi import in_path, operation, schema_of
@@ -39,11 +37,6 @@ class NewJob(Arguments, frozen=True):
     into: Name | None = None
     alias: Name | None = None
 
-    def request(self) -> Request:
-        given = msgspec.structs.asdict(self)
-        recipe = Recipe(**{field.name: given.pop(field.name) for field in fields(Recipe)})
-        return Request(recipe=recipe, **given)
-
 
 OPENAPI = {
     "/_clustercar/jobs": {
@@ -59,14 +52,15 @@ OPENAPI = {
 
 @blueprint.post("")
 def start() -> Response:
-    engine, request = caller_engine(), from_body(NewJob).request()
+    engine, asked = caller_engine(), msgspec.structs.asdict(from_body(NewJob))
+    request = msgspec.convert(asked | {"recipe": asked}, Request)
     jobs = Jobs.of(engine, request.index)
     view = checked_view(engine, request)
     if request.into:
         check_copy(engine, view, request.into, request.alias)
     # The one private folder that all workers of this sidecar share.
     folder = Path(os.environ["PROMETHEUS_MULTIPROC_DIR"])
-    return json_reply(launch(jobs, asdict(request), folder), 202)
+    return json_reply(launch(jobs, asked, folder), 202)
 
 
 @blueprint.get("")

@@ -18,7 +18,10 @@ export function corrections(index, onChange) {
     const done = [];
     try {
       for (const request of requests) done.push(await request());
-      notify(message, undoable && button("Undo", () => undo(done.toReversed())));
+      const back = undoable && button("Undo", () => undo(done.toReversed()));
+      notify(message, back);
+      // The control that was pressed is about to go, so the keyboard needs a new place.
+      if (back) back.focus();
     } catch (error) {
       notify(error.message);
     }

@@ -20,9 +20,10 @@ export function explanation({ offer, other, explanation: why, runner_up: rival }
       el("p.grow", {},
         el("span.muted", {}, "Runner-up: "), rival.label,
         el("span.muted", {}, ` · ${count(rival.offers, "offer")} · score ${rival.score.toFixed(2)}`)),
-      button("Compare", () => actions.compare(rival.id), {}, ".quiet"),
-      button("Open", () => actions.open(rival.id), {}, ".quiet"),
-      button("Merge", () => actions.merge(rival.id), {}, ".quiet")),
+      el("div", {},
+        button("Compare", () => actions.compare(rival.id), {}, ".quiet"),
+        button("Open", () => actions.open(rival.id), {}, ".quiet"),
+        button("Merge", () => actions.merge(rival.id), {}, ".quiet"))),
   ];
 }
 

@@ -6,13 +6,19 @@ const SPACELESS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 const LETTER = "[\\p{L}\\p{M}\\p{N}]";
 const SNIPPET = 260;
 
-/** Any of the phrases, or else a word of the first, allowing for a short ending. */
+/** A long word may take any short ending. A short one takes only a plural: "car" is not "care". */
+function withEndings(word) {
+  const stem = word.length > 3 ? word.replace(/s$/i, "") : word;
+  return stem.length > 5 ? `${stem}\\p{L}{0,2}` : `${stem}s?`;
+}
+
+/** Any of the phrases, or else a word of the first. */
 export function patternOf(phrases) {
   const split = phrases.map((phrase) => phrase.match(new RegExp(`${LETTER}+`, "gu")) ?? []);
   const words = (split[0] ?? []).filter((word) => word.length > 3).map((word) => [word]);
   const choices = [...split, ...words].filter((parts) => parts.length).map((parts) => {
     if (SPACELESS.test(parts.join(""))) return parts.join("\\s*");
-    const loose = parts.map((word) => (word.length > 3 ? `${word.replace(/s$/i, "")}\\p{L}{0,2}` : `${word}s?`));
+    const loose = parts.map(withEndings);
     return `(?<!${LETTER})${loose.join("[\\s\\p{P}]{0,3}")}(?!${LETTER})`;
   });
   return new RegExp(choices.sort((a, b) => b.length - a.length).join("|") || "(?!)", "giu");

@@ -8,13 +8,14 @@ import { explanation } from "./explanation.js";
 
 const PAGE = 100;
 
-export function showProduct(detail, index, id, edits, openProduct) {
+export function showProduct(detail, id, { index, edits, openProduct, explainsAtOnce }) {
   load(detail, async () => {
     const page = await offersOf(index, id);
     const { product, offers } = page;
     const [card, why] = [el("section.card", { "aria-label": "Offers" }), el("section.card", { "aria-label": "Explanation" })];
     const ticked = new Set();
-    let explained = offers.find((offer) => nameOf(offer) === current().offer) ?? offers[0];
+    let explained = offers.find((offer) => nameOf(offer) === current().offer);
+    if (await explainsAtOnce()) explained ??= offers[0];
 
     function explain(offer, other) {
       explained = offer;
@@ -85,7 +86,8 @@ export function showProduct(detail, index, id, edits, openProduct) {
       card.querySelector(".offers").scrollTop = scrolled;
     }
 
-    explain(explained);
+    if (explained) explain(explained);
+    else draw();
     return [card, why];
   });
 }

@@ -9,6 +9,8 @@ import { figures, histogram } from "./overview.js";
 import { showProduct } from "./product.js";
 
 const PAGE = 12;
+// An explanation reads a whole partition, so in a larger catalogue it waits to be asked for.
+const EXPLAINED_AT_ONCE = 50_000;
 
 export async function productsView(index) {
   const about = await get("fields", { index });
@@ -16,12 +18,18 @@ export async function productsView(index) {
   const detail = el("div.stack", { tabindex: -1 });
   const edits = corrections(index, (product) => refresh(product));
   const list = productList(index, edits, open);
+  let overview;
+  const explainsAtOnce = () =>
+    overview.then(({ offers }) => about.settings && offers <= EXPLAINED_AT_ONCE, () => false);
 
   function open(product, { move = false } = {}) {
     if (!product) return fill(detail);
-    showProduct(detail, index, product, edits, list.choose);
+    showProduct(detail, product, { index, edits, openProduct: list.choose, explainsAtOnce });
     // On a narrow screen the product stands below the list.
-    if (move && detail.offsetTop > list.card.offsetTop) detail.focus();
+    if (move && detail.offsetTop > list.card.offsetTop) {
+      detail.focus({ preventScroll: true });
+      detail.scrollIntoView();
+    }
   }
 
   async function refresh(product) {
@@ -29,7 +37,7 @@ export async function productsView(index) {
     list.reload();
     edits.reload();
     await load(counts, async () => {
-      const catalogue = await get("catalogue", { index });
+      const catalogue = await (overview = get("catalogue", { index }));
       fill(sizes, catalogue.products > 0 && histogram(catalogue));
       return figures(catalogue, about.settings);
     });
@@ -50,7 +58,7 @@ export async function productsView(index) {
 function productList(index, edits, open) {
   const asked = current();
   const text = el("input.grow", {
-    type: "search", value: asked.filter, "aria-label": "Find products", placeholder: "Words of a title, or an id",
+    type: "search", value: asked.filter, "aria-label": "Find products", placeholder: "Title words or id",
   });
   const order = el("select", { "aria-label": "Order", onchange: restart },
     el("option", { value: "size" }, "Largest first"),

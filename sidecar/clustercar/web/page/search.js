@@ -85,7 +85,7 @@ function groupsOf({ groups, ungrouped }) {
 
 function resultsOf(index, reply, fields) {
   const groups = groupsOf(reply.clusters);
-  const [side, hits] = [el("section.card", { "aria-label": "Groups" }), el("section.card", { "aria-label": "Hits" })];
+  const [side, hits] = [el("section.card.side", { "aria-label": "Groups" }), el("section.card", { "aria-label": "Hits" })];
   let chosen = groups.find((group) => group.label === current().group);
   let shown = PAGE;
 
@@ -119,7 +119,9 @@ function resultsOf(index, reply, fields) {
       el("ul.groups", {}, groups.map((group) => el("li", {}, control("group", group)))));
 
     const kept = reply.hits.hits.filter((hit) => !chosen || chosen.keys.has(keyOf(hit)));
-    const total = `${reply.hits.total.relation === "eq" ? "" : "over "}${number(reply.hits.total.value)}`;
+    const { value, relation } = reply.hits.total;
+    const top = value > kept.length ? `the top ${kept.length} of ` : "";
+    const all = top + (relation === "eq" ? "" : "over ") + count(value, "hit");
     const more = () => {
       shown += PAGE;
       draw();
@@ -127,7 +129,7 @@ function resultsOf(index, reply, fields) {
     fill(hits,
       el("header", {},
         el("h2", {}, chosen?.label ?? "All hits"),
-        el("span.muted", {}, chosen ? count(kept.length, "hit") : `the top ${kept.length} of ${total}`),
+        el("span.muted", {}, chosen ? count(kept.length, "hit") : all),
         chosen && button("Show all", () => choose(chosen), {}, ".quiet")),
       (reply.timed_out || reply._shards.failed > 0) && el("p.warning", {}, "Part of the index did not answer."),
       el("ol.hits", {}, kept.slice(0, shown).map((hit) => {

@@ -173,6 +173,14 @@ def test_a_large_window_in_a_regular_order_loses_no_topic(kinds):
     assert labelled(texts, "kettle") == expected
 
 
+def test_small_topics_are_found_in_a_large_window():
+    rare = ["Copper", "Travel", "Camping", "Enamel", "Iron", "Tea"]
+    names = ["Glass", "Steel"] * 485 + rare * 5
+    groups = labelled([f"{name} kettle K{hit}" for hit, name in enumerate(names)], "kettle")
+    sizes = {label.removesuffix(" Kettle"): len(hits) for label, hits in groups.items()}
+    assert sizes == {"Glass": 485, "Steel": 485} | dict.fromkeys(rare, 5)
+
+
 def test_limits_on_groups_and_labels():
     assert len(labelled(JAGUAR_TEXTS, "jaguar", max_groups=2)) == 2
     assert [len(hits) > 20 for hits in labelled(JAGUAR_TEXTS, min_group_size=21).values()] == [True]

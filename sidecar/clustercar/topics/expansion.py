@@ -31,8 +31,8 @@ def variants(query: str, language: str | Language) -> list[Variant]:
     """
     spoken = languages.language(language)
     tokens = tokenize([query[:MAX_QUERY_LENGTH]], [spoken])
-    spans = [range(start, start + length) for start, length in noun_phrases(tokens.tags).tolist()]
-    in_phrase = {at for span in spans for at in span}
+    spans = noun_phrases(tokens.tags).tolist()
+    in_phrase = {at for start, length in spans for at in range(start, start + length)}
     found = []
     for at, (tag, flags) in enumerate(zip(tokens.tags, tokens.flags, strict=True)):
         if tag < ARTICLE and not flags & IDEOGRAPH:
@@ -41,7 +41,7 @@ def variants(query: str, language: str | Language) -> list[Variant]:
             found.append(
                 Variant(word, 1.0 if at in in_phrase else OUTSIDE_PHRASE_WEIGHT, (*forms,))
             )
-        if at in in_phrase and any(at in span[:-1] for span in spans):
+        if {at, at + 1} <= in_phrase:
             # A pair of ideographs is a word.
             weight = 1.0 if flags & IDEOGRAPH else PAIR_WEIGHT
             found.append(Variant(tokens.written(at, 2), weight, is_phrase=True))

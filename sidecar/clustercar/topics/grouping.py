@@ -20,7 +20,7 @@ MIN_LIKENESS = 0.19
 TINY_SIZE, TINY_SHARE = 4, 0.04  # in hits, and of the window
 MIN_TINY_STRENGTH = 0.55
 NAME_PULL = 0.2  # added to a hit's likeness with a group whose phrase it holds
-MAX_UNNAMED_SHARE = 0.25  # of a group's hits may hold none of its phrases
+UNNAMED_PER_NAMED = 0.3  # hits of a group that hold none of its phrases, for each that holds one
 # Groups form around this many phrases, however many are shown.
 FORMING_PHRASES = 3
 SPARE_GROUPS = 10  # some topics find no name, or lose their hits to others
@@ -45,6 +45,8 @@ def default_groups(
     profiles = _profiles(window, roles, anchors, vectors)
 
     group_of, closeness = _formed(known, profiles, anchors, limits.max_groups)
+    if window.size > len(anchors):
+        group_of = _with_missed_topics(known, group_of, limits.max_groups)
     group_of, count = _largest(group_of, limits.max_groups, limits.min_group_size)
 
     naming = name_groups(known, group_of, count, max(FORMING_PHRASES, limits.max_phrases))
@@ -88,6 +90,19 @@ def _formed(
     return group_of, likeness[np.arange(size), group_of].clip(0, 0.999)
 
 
+def _with_missed_topics(known: Names, group_of: Integers, max_groups: int) -> Integers:
+    """A small topic may have no two anchors. It shows as a phrase that mostly loose hits hold."""
+    group_of = group_of.copy()
+    as_one_group = np.where(group_of < 0, np.int32(0), np.int32(-1))
+    for name in name_groups(known, as_one_group, 1, max_groups).chosen[0].tolist():
+        if name >= 0:
+            hits = known.hits[known.bounds[name] : known.bounds[name + 1]]
+            loose = hits[group_of[hits] < 0]
+            if 2 * len(loose) > len(hits):
+                group_of[loose] = group_of.max() + 1
+    return group_of
+
+
 def _topics(profiles: Profiles, anchors: Integers) -> Integers:
     """A topic for each anchor, and -1 for the other hits."""
     likeness = product(profiles.echoes[anchors], profiles.mixes[anchors].T.copy())
@@ -124,15 +139,14 @@ def _likeness(profiles: Profiles, group_of: Integers, count: int) -> Floats:
 
 
 def _assigned(likeness: Floats) -> Integers:
-    return np.where(likeness.max(axis=1) > MIN_LIKENESS, likeness.argmax(axis=1), -1).astype(
-        np.int32
-    )
+    best = likeness.argmax(axis=1).astype(np.int32)
+    return np.where(likeness.max(axis=1) > MIN_LIKENESS, best, -1)
 
 
 def _true_to_name(hits: Integers, holds: Mask, closeness: Floats) -> Integers:
     """Of the hits that hold none of the group's phrases, only the closest few stay."""
     unnamed = hits[~holds[hits]]
-    room = int((len(hits) - len(unnamed)) * MAX_UNNAMED_SHARE / (1 - MAX_UNNAMED_SHARE))
+    room = round((len(hits) - len(unnamed)) * UNNAMED_PER_NAMED)
     if len(unnamed) <= room:
         return hits
     closest = unnamed[np.argsort(-closeness[unnamed], kind="stable")[:room]]

@@ -16,8 +16,8 @@ from clustercar.topics.terms import Postings
 
 MAX_ANCHORS = 200
 OWN_WEIGHT = 0.3  # of a hit among its own neighbours
-COMMON_SHARE = 0.4  # how much of the mean hit is taken from every hit
-EMBEDDING_SHARE = 0.5
+COMMON_SHARE = 0.45  # how much of the mean hit is taken from every hit
+EMBEDDING_SHARE = 0.3
 
 Vectors = Sequence[Sequence[float] | None]
 
@@ -76,7 +76,8 @@ def with_embeddings(by_words: Floats, anchors: Integers, vectors: Vectors) -> Fl
     rows = _unit_rows(rows)
     embedded = np.zeros((len(vectors), rows.shape[1]), np.float32)
     embedded[given] = _unit_rows(rows - rows.mean(axis=0))
-    by_meaning = np.maximum(product(embedded, embedded[anchors].T.copy()), 0)
+    # Squared, or the faint likeness of everything with everything would merge the topics.
+    by_meaning = np.maximum(product(embedded, embedded[anchors].T.copy()), 0) ** 2
     return (1 - EMBEDDING_SHARE) * by_words + EMBEDDING_SHARE * by_meaning
 
 

@@ -73,7 +73,9 @@ def _fetch(engine: Engine, field: AnalyzedField, chunks: list[Sequence[str]]) ->
         for chunk in chunks
     ]
     body = orjson.dumps({"docs": documents})
-    items = engine.send("POST", index_path(field.index, "_mtermvectors"), body).json()["docs"]
+    reply = engine.send("POST", index_path(field.index, "_mtermvectors"), body)
+    reply.raise_for_status()
+    items = orjson.loads(reply.body)["docs"]
     for item in items:
         if error := item.get("error"):
             # An item has no status, so its type has to tell whether the fault may pass.

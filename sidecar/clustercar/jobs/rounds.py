@@ -10,7 +10,7 @@ from clustercar.jobs.partition_run import run_partition
 from clustercar.jobs.partitions import Partition, partitions_of
 from clustercar.jobs.planning import Plan
 from clustercar.jobs.report import Report, from_census
-from clustercar.jobs.site import Site
+from clustercar.jobs.site import Site, collect_rarely
 from clustercar.jobs.state.ledgers import HEAD, drop_unlisted_pieces, partition_notes
 from clustercar.jobs.state.store import Store
 
@@ -82,6 +82,7 @@ def _tasks(due: Task) -> list[Task]:
 
 
 def _run_task(site: Site, task: Task, plan: Plan) -> Report:
+    collect_rarely()
     report = Report()
     for partition, size in task:
         report += run_partition(site, plan, partition, size)

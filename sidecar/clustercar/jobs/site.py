@@ -1,5 +1,6 @@
 """Where a job's work runs: here, on threads of this process."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -95,6 +96,11 @@ Hire = Callable[[ThisProcess, str, str], Site]
 
 def stay_here(here: ThisProcess, source: str, holder: str) -> Site:
     return here
+
+
+def collect_rarely() -> None:
+    """Parsed replies hold no cycles, yet looking for some in them took 40% of reading's CPU."""
+    gc.set_threshold(200_000)
 
 
 def overlapped(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

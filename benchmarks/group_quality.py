@@ -69,7 +69,7 @@ def main(folder: Path, url: str | None, version: str) -> None:
     sets["ambient, 1,000 pooled"] = pooled(sets["ambient"])
     samples: dict[str, dict[str, list[Group]]] = {query: {} for query in SAMPLE_QUERIES}
     print("| Set | Algorithm | ARI | F | Coverage | Label fit | Groups |\n|" + " --- |" * 7)
-    with served(url) as stage, carrot2.running(version) as peer:
+    with served(folder, url) as stage, carrot2.running(version) as peer:
         for name, searches in sets.items():
             index = load(stage, searches)
             groupers: dict[str, Grouper] = {

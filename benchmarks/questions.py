@@ -41,7 +41,7 @@ def main(folder: Path, url: str | None) -> None:
         for name in ("cranfield-documents.jsonl", "cranfield-questions.jsonl")
     )
     print("| Analyzer | Ranking | MAP | × the engine's |\n| --- | --- | --- | --- |")
-    with served(url) as stage:
+    with served(folder, url) as stage:
         for analyzer in ("standard", "english"):
             properties = {field: {"type": "text", "analyzer": analyzer} for field in FIELDS}
             index = stage.index({document["id"]: document for document in documents}, properties)

@@ -1,16 +1,14 @@
 """An engine with a sidecar before it, for the benchmarks of quality."""
 
-import json
-import subprocess
-import sys
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
+from benchmarks.sidecar_stage import staged
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, Json, index_path
 from clustercar.engine.connection import Connection
-from clustercar.engine.local.server import local_opensearch
 
 
 class Served:
@@ -41,11 +39,6 @@ class Served:
 
 
 @contextmanager
-def served(url: str | None) -> Iterator[Served]:
-    with ExitStack() as stack:
-        url = url or stack.enter_context(local_opensearch(port=0)).url
-        command = [sys.executable, "-m", "clustercar", "serve", "--json", "--url", url]
-        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        sidecar = stack.enter_context(subprocess.Popen([*command, "--port", "0"], **streams))
-        stack.callback(sidecar.terminate)
-        yield Served(url, json.loads(sidecar.stdout.readline())["url"], stack)
+def served(folder: Path, url: str | None) -> Iterator[Served]:
+    with staged(folder, url) as stage, ExitStack() as cleanup:
+        yield Served(stage.engine_url, stage.sidecar_url, cleanup)

@@ -1,6 +1,7 @@
 """Carrot2's Lingo and STC in a JVM that stays warm. Needs Java 17 and Maven on the PATH."""
 
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -39,9 +40,11 @@ class Carrot2:
 def running(version: str = VERSION) -> Iterator[Carrot2]:
     with tempfile.TemporaryDirectory() as folder:
         jars = Path(folder, "classpath")
-        fetch = ["mvn", "-q", "-f", _HERE / "pom.xml", "dependency:build-classpath"]
+        fetch = ["mvn", "-q", "-B", "-f", _HERE / "pom.xml", "dependency:build-classpath"]
         subprocess.run(
-            [*fetch, f"-Dcarrot2.version={version}", f"-Dmdep.outputFile={jars}"], check=True
+            [*fetch, f"-Dcarrot2.version={version}", f"-Dmdep.outputFile={jars}"],
+            stdout=sys.stderr,
+            check=True,
         )
         command = ["java", "-Xmx1g", "-cp", jars.read_text(), _HERE / "Runner.java"]
     pipe = subprocess.PIPE

@@ -9,6 +9,7 @@ from clustercar.text import tags as t
 from clustercar.text.languages import language
 from clustercar.text.noun_phrases import noun_phrases
 from clustercar.text.tokens import numbered, tokenize
+from clustercar.text.words import FIELD_END, TOKEN, vocabulary
 
 any_tags = st.lists(st.integers(t.NOUN, t.END), max_size=30)
 
@@ -34,6 +35,19 @@ def test_numbering_equals_a_dictionary(keys):
     seen = {}
     expected = [seen.setdefault(key, len(seen)) for key in keys]
     assert numbered(np.array(keys, np.int64)).tolist() == expected
+
+
+@given(st.lists(st.tuples(st.text("ab ,-\n\xa0水"), st.sampled_from(["en", "fr"])), min_size=1))
+def test_tokens_equal_looking_up_every_chunk(texts):
+    expected = [
+        (number, record["spelling"], chunk[record["start"] : record["end"]], record["flags"])
+        for number, (text, code) in enumerate(texts)
+        for chunk in [*text.split(), FIELD_END]
+        for record in np.frombuffer(vocabulary(language(code))[chunk], TOKEN)
+    ]
+    tokens = tokenize([text for text, _ in texts], [language(code) for _, code in texts])
+    written = [tokens.written(at, 1) for at in range(len(tokens.tags))]
+    assert list(zip(tokens.texts, tokens.spellings, written, tokens.flags, strict=True)) == expected
 
 
 @given(any_tags | st.lists(st.integers(t.NOUN, t.VERB), max_size=30))

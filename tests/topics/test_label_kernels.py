@@ -114,7 +114,7 @@ def plain_readability(roles, text, start, end):
 @given(seeds)
 def test_candidates(seed):
     window, roles = random_window(seed)
-    text, phrases, records = letters(roles), shared(roles), window.tokens.records
+    text, phrases, tokens = letters(roles), shared(roles), window.tokens
     judged = {}
     for number, length in enumerate(phrases.lengths.tolist()):
         places = phrases.places[phrases.bounds[number] : phrases.bounds[number + 1]].tolist()
@@ -122,13 +122,10 @@ def test_candidates(seed):
         reads = {at: plain_readability(roles, text, at, at + length) for at in places}
         if fmean(reads.values()) < c.MIN_READABILITY:
             continue
-        spelt = {at: records["spelling"][at : at + length].tolist() for at in places}
-        last = {at: records[at + length - 1] for at in places}
+        spelt = {at: tokens.spellings[at : at + length].tolist() for at in places}
+        width = {at: len(tokens.written(at + length - 1, 1)) for at in places}
         usual = {
-            at: list(spelt.values()).count(spelt[at])
-            / int(last[at]["end"] - last[at]["start"]) ** 2
-            for at in places
-            if reads[at]
+            at: list(spelt.values()).count(spelt[at]) / width[at] ** 2 for at in places if reads[at]
         }
         prominence = 0.6 + 0.4 * min(1, 2 * roles.in_title[places].mean())
         prominence *= max(0.1, (1 - roles.signed[places].mean()) ** 2)

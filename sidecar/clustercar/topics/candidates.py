@@ -46,9 +46,7 @@ def candidates(window: Window, roles: Roles, labeller: Labeller, max_words: int)
     least_hits = max(2, window.size // HITS_PER_HOLDER)
     # There is room for stop words between the words, and for ideographs, which count half.
     phrases = shared_phrases(words, roles.hits, 2 * max_words, least_hits)
-    records = window.tokens.records
-    widths = (records["end"] - records["start"]).astype(np.int32)
-    spellings = records["spelling"].copy()
+    spellings, widths = window.tokens.spellings, window.tokens.ends - window.tokens.starts
     reads, prominence, quoted = _readings(phrases, roles, spellings, widths, max_words)
     reads[reads < MIN_READABILITY] = 0
     if labeller.filters:

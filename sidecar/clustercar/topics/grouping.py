@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from clustercar.text.tags import ARTICLE
-from clustercar.text.tokens import Floats, Integers, Mask
+from clustercar.text.tokens import Floats, Integers
 from clustercar.topics import neighbours, terms
 from clustercar.topics.candidates import candidates
 from clustercar.topics.groups import Group
 from clustercar.topics.labels import Labeller
 from clustercar.topics.linkage import average_link
-from clustercar.topics.naming import Names, name_groups, names
+from clustercar.topics.naming import Names, Naming, name_groups, names
 from clustercar.topics.neighbours import Profiles, Vectors, product
 from clustercar.topics.roles import Roles, roles_in
 from clustercar.topics.window import Window
@@ -50,15 +50,17 @@ def default_groups(
     group_of, count = _largest(group_of, limits.max_groups, limits.min_group_size)
 
     naming = name_groups(known, group_of, count, max(FORMING_PHRASES, limits.max_phrases))
-    places, lengths = phrases.places.tolist(), phrases.lengths.tolist()
     groups = []
-    for group, own in enumerate(naming.chosen.tolist()):
-        members = np.flatnonzero(group_of == group).astype(np.int32)
-        hits = _true_to_name(members, naming.holds[:, group], closeness)
+    for own, hits in zip(
+        naming.chosen[:, : limits.max_phrases].tolist(),
+        _members(group_of, naming, closeness),
+        strict=True,
+    ):
         if len(hits) >= limits.min_group_size:
-            shown = tuple(labeller.shown(places[name], lengths[name]) for name in own if name >= 0)
-            score = len(hits) + float(closeness[hits].sum()) / len(hits)
-            groups.append(Group(shown[0], shown, round(score, 3), tuple(hits.tolist())))
+            spans = ((phrases.places[name], phrases.lengths[name]) for name in own if name >= 0)
+            shown = tuple(labeller.shown(int(place), int(length)) for place, length in spans)
+            score = len(hits) + sum(hits.values()) / len(hits)
+            groups.append(Group(shown[0], shown, round(score, 3), tuple(sorted(hits))))
     return sorted(groups, key=lambda group: -group.score)
 
 
@@ -143,11 +145,19 @@ def _assigned(likeness: Floats) -> Integers:
     return np.where(likeness.max(axis=1) > MIN_LIKENESS, best, -1)
 
 
-def _true_to_name(hits: Integers, holds: Mask, closeness: Floats) -> Integers:
-    """Of the hits that hold none of the group's phrases, only the closest few stay."""
-    unnamed = hits[~holds[hits]]
-    room = round((len(hits) - len(unnamed)) * UNNAMED_PER_NAMED)
-    if len(unnamed) <= room:
-        return hits
-    closest = unnamed[np.argsort(-closeness[unnamed], kind="stable")[:room]]
-    return np.sort(np.concatenate([hits[holds[hits]], closest]))
+def _members(group_of: Integers, naming: Naming, closeness: Floats) -> list[dict[int, float]]:
+    """Each group's hits and their closeness. Few of those that hold none of its phrases stay."""
+    named: list[dict[int, float]] = [{} for _ in naming.chosen]
+    unnamed: list[list[tuple[int, float]]] = [[] for _ in naming.chosen]
+    hits = np.flatnonzero(group_of >= 0)
+    groups = group_of[hits]
+    columns = hits, groups, naming.holds[hits, groups], closeness[hits]
+    for hit, group, holds, close in zip(*(column.tolist() for column in columns), strict=True):
+        if holds:
+            named[group][hit] = close
+        else:
+            unnamed[group].append((hit, close))
+    for members, others in zip(named, unnamed, strict=True):
+        others.sort(key=lambda other: -other[1])
+        members.update(others[: round(len(members) * UNNAMED_PER_NAMED)])
+    return named

@@ -4,6 +4,7 @@ import fnmatch
 import re
 from collections.abc import Sequence
 
+from clustercar.text.languages import Language
 from clustercar.text.stop_words import ACRONYMS, stop_words
 from clustercar.text.tokens import Tokens
 
@@ -37,19 +38,22 @@ class Labeller:
         return not self.filters.match("".join(self._letters.get(word, "_") for word in words))
 
     def shown(self, place: int, length: int) -> str:
-        """English is put in title case; elsewhere the first letter rises. "iPod" stays as it is."""
         language = self._tokens.languages[self._tokens.texts[place]]
-        english = language.code == "en"
-        written = self._tokens.written(place, length)
-        if written.isupper() and _SHOUTED.search(written):
-            written = _LONG_WORD.sub(lambda word: word[0][0] + language.lower(word[0][1:]), written)
-        words = written.split(" ")
-        for number, word in enumerate(words):
-            if english and word.lower() in stop_words("en") and word not in ACRONYMS:
-                words[number] = word.lower()
-            elif word.islower() and (english or not number):
-                words[number] = language.capitalize(word)
-        return " ".join(words) + ("." if _INITIALS.fullmatch(words[-1]) else "")
+        return _cased(self._tokens.written(place, length), language)
+
+
+def _cased(written: str, language: Language) -> str:
+    """English is put in title case; elsewhere the first letter rises. "iPod" stays as it is."""
+    if written.isupper() and _SHOUTED.search(written):
+        written = _LONG_WORD.sub(lambda word: word[0][0] + language.lower(word[0][1:]), written)
+    english = language.code == "en"
+    words = written.split(" ")
+    for number, word in enumerate(words):
+        if english and number and word.lower() in stop_words("en") and word not in ACRONYMS:
+            words[number] = word.lower()
+        elif word.islower() and (english or not number):
+            words[number] = language.capitalize(word)
+    return " ".join(words) + ("." if "." in written and _INITIALS.fullmatch(words[-1]) else "")
 
 
 def _folded_words(text: str) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from clustercar.compiled import kernel
 from clustercar.errors import InputError
-from clustercar.text.tokens import Floats, Integers, Mask
+from clustercar.text.tokens import Floats, Integers
 from clustercar.topics.terms import Postings
 
 MAX_ANCHORS = 200
@@ -78,7 +78,8 @@ def with_embeddings(by_words: Floats, anchors: Integers, vectors: Vectors) -> Fl
     embedded[given] = _unit_rows(rows - rows.mean(axis=0))
     # Squared, or the faint likeness of everything with everything would merge the topics.
     by_meaning = np.maximum(product(embedded, embedded[anchors].T.copy()), 0) ** 2
-    return (1 - EMBEDDING_SHARE) * by_words + EMBEDDING_SHARE * by_meaning
+    blended: Floats = (1 - EMBEDDING_SHARE) * by_words + EMBEDDING_SHARE * by_meaning
+    return blended
 
 
 def _unit_rows(rows: Floats) -> Floats:
@@ -87,25 +88,32 @@ def _unit_rows(rows: Floats) -> Floats:
 
 
 def profiles(direct: Floats, anchors: Integers) -> Profiles:
+    """`direct` has each hit's cosine with each anchor."""
     mixes = direct.copy()
     mixes[anchors, np.arange(len(anchors))] *= OWN_WEIGHT
     echoes = product(mixes, direct[anchors])
-    linked = _normalize(mixes, echoes)
-    if linked.any():
-        for part in (mixes, echoes):
-            part -= linked[:, None] * (COMMON_SHARE / linked.sum() * part.sum(axis=0))
-        _normalize(mixes, echoes)
+    _centre(mixes, echoes, np.einsum("ij,ij->i", mixes, echoes))
+    scale = 1 / np.sqrt(np.maximum(np.einsum("ij,ij->i", mixes, echoes), 1e-9))[:, None]
+    mixes *= scale
+    echoes *= scale
     return Profiles(mixes, echoes)
 
 
-def _normalize(mixes: Floats, echoes: Floats) -> Floats:
-    """Scale each hit to length 1, in place. Gives 0 for a hit with no neighbour, else 1."""
-    squares = np.einsum("ij,ij->i", mixes, echoes)
-    linked: Mask = squares > 1e-9
-    scale = (linked / np.sqrt(np.maximum(squares, 1e-9)))[:, None]
-    mixes *= scale
-    echoes *= scale
-    return linked.astype(np.float32)
+@kernel
+def _centre(mixes: Floats, echoes: Floats, squares: Floats) -> None:
+    """In place, scale each hit to length 1 and take off part of the mean. Loners stay at 0."""
+    for part in (mixes, echoes):
+        total, linked = np.zeros(part.shape[1], np.float32), 0
+        for hit, square in enumerate(squares):
+            row, scale = part[hit], np.float32(1 / np.sqrt(square) if square > 1e-9 else 0)
+            linked += square > 1e-9
+            for column in range(len(row)):
+                row[column] *= scale
+                total[column] += row[column]
+        for hit, square in enumerate(squares):
+            row, share = part[hit], np.float32(COMMON_SHARE / linked if square > 1e-9 else 0)
+            for column in range(len(row)):
+                row[column] -= share * total[column]
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The entry point: search hits in, labelled groups out."""
 
 from collections.abc import Sequence, Sized
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 from clustercar.errors import InputError
@@ -81,15 +81,13 @@ class OSFC:
         )
         labeller = Labeller(window.tokens, self.label_filters)
         if self.algorithm == "osfc-paper":
-            groups = list(paper_groups(window, labeller))
-        else:
-            limits = Limits(*(getattr(self, key) for key in Limits._fields))
-            groups = default_groups(window, labeller, vectors, limits)
-        large = (group for group in groups if len(group.hits) >= self.min_group_size)
-        return [
-            replace(group, phrases=group.phrases[: self.max_phrases])
-            for group in islice(large, self.max_groups)
-        ]
+            groups = paper_groups(window, labeller, self.max_phrases)
+            large = (group for group in groups if len(group.hits) >= self.min_group_size)
+            return list(islice(large, self.max_groups))
+        limits = Limits(
+            self.max_groups, self.min_group_size, self.max_phrases, self.max_label_words
+        )
+        return default_groups(window, labeller, vectors, limits)
 
 
 def _check_hits(texts: Sequence[Text], query: str, **per_hit: Sized | None) -> None:

@@ -27,7 +27,7 @@ class BaseCluster:
     score: float
 
 
-def paper_groups(window: Window, labeller: Labeller) -> Iterator[Group]:
+def paper_groups(window: Window, labeller: Labeller, max_phrases: int) -> Iterator[Group]:
     """Groups, best first. They may overlap, and each lists its hits by cosine with the query."""
     tokens = window.tokens
     spans = noun_phrases(tokens.tags)
@@ -43,7 +43,9 @@ def paper_groups(window: Window, labeller: Labeller) -> Iterator[Group]:
         and labeller.allows(cluster.place, len(cluster.stems))
     ]
     for members in sorted(merged(clusters), key=lambda members: -_score(members)):
-        phrases = tuple(labeller.shown(best.place, len(best.stems)) for best in labelling(members))
+        phrases = tuple(
+            labeller.shown(best.place, len(best.stems)) for best in labelling(members)[:max_phrases]
+        )
         hits = {hit for cluster in members for hit in cluster.hits}
         ranked = sorted(hits, key=lambda hit: (-closeness[hit], hit))
         yield Group(phrases[0], phrases, _score(members), tuple(ranked))

@@ -89,7 +89,8 @@ def main(folder: Path, url: str | None, offers: int, memory_offers: int) -> None
             with offers_index(engine, catalogue.offers(folder, memory_offers), SHARDS) as index:
                 run = cluster(engine, index)
             print(
-                f"| A full run | {memory_offers:,} | {run.seconds:.1f} s | | {run.megabytes:.0f} MB |"
+                f"| A full run | {memory_offers:,} | {run.seconds:.1f} s | "
+                f"| {run.megabytes:.0f} MB |"
             )
 
 

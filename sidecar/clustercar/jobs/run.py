@@ -81,7 +81,8 @@ def watch(
                         yield _summary(view, request, report, began)
                     first = False
             except EngineError as error:
-                if not error.transient:
+                # An engine that is shutting down may answer with any kind of 500.
+                if not error.transient and error.status < 500:
                     raise
                 log.warning("%s Trying again.", error)
             stop.wait(interval)

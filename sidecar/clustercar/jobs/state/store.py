@@ -60,7 +60,7 @@ class Store:
             refresh(self.engine, self.index)
             hits = scan_all(self.engine, self.index, query)
         except RefusalError as error:
-            if error.status != 404:
+            if error.kind != "index_not_found_exception":
                 raise
             return {}
         return {hit["_id"].partition(":")[2]: hit["_source"].get("body", {}) for hit in hits}

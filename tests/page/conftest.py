@@ -9,7 +9,7 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "The page's tests need chromium on PATH."

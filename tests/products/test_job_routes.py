@@ -121,6 +121,7 @@ def test_a_job_that_has_fallen_silent_has_failed(sidecar, engine, own_name):
         ({"fields": ["titel"]}, "titel"),
         ({"in_place": False}, "_version"),
         ({"similarity": "cosine"}, "cosine"),
+        ({"alias": "live"}, "needs --into"),
     ],
 )
 def test_a_bad_order_is_refused_before_any_write(proxied, engine, own_name, more, named):

@@ -1,9 +1,12 @@
+import json
 import random
 from collections import Counter
 
 import pytest
 
-from clustercar.engine.errors import RefusalError
+from clustercar.engine.client import Engine
+from clustercar.engine.connection import Connection
+from clustercar.engine.errors import PartialReplyError, RefusalError
 from clustercar.errors import InputError
 from clustercar.search import products
 from tests.support.indices import create_index
@@ -206,3 +209,13 @@ def test_the_engines_own_refusals_pass_through(engine, shop, own_name):
         search(engine, own_name("missing"))
     with pytest.raises(RefusalError, match="cost"):
         search(engine, shop, show="cost")
+
+
+def test_a_timeout_while_choosing_offers_is_an_error_and_not_a_wrong_price(proxy, shop):
+    def time_out(request):
+        status, body = proxy.forward(request)
+        return status, json.loads(body) | {"timed_out": b'"sort"' in request.body}
+
+    proxy.intercept = time_out
+    with pytest.raises(PartialReplyError, match="timed out"):
+        search(Engine(Connection(proxy.url)), shop, show=BY_PRICE)

@@ -6,7 +6,6 @@ import traceback
 from contextlib import suppress
 from threading import Event, Lock, Thread
 
-import msgspec
 import orjson
 
 from clustercar.engine.client import Engine, Json
@@ -67,10 +66,10 @@ def main() -> None:
 def _outcome(engine: Engine, asked: Json, reporter: Reporter) -> Json:
     try:
         # Imported late, so that the job already reports while the kernels load.
-        from clustercar.jobs.planning import Request
+        from clustercar.jobs.background_request import request_from
         from clustercar.jobs.run import run
 
-        request = msgspec.convert(asked | {"recipe": asked}, Request)
+        request = request_from(asked)
         summary = run(engine, request, reporter.advance, reporter.stop)
     except StoppedError:
         return {"status": "cancelled"}

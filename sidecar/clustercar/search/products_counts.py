@@ -92,13 +92,15 @@ def _with_counters(spec: Any, nested: bool) -> Any:
         return spec
     kind, inside = _kind(spec), _is_nested(spec, nested)
     children = with_counters(subaggregations(spec), inside)
+    innermost = not any(isinstance(c, dict) and "aggs" in c for c in children.values())
     spec = {key: value for key, value in spec.items() if key not in ("aggs", "aggregations")}
     if kind in _COUNTED:
         children |= {_ROOT: {"reverse_nested": {}, "aggs": counters()}} if inside else counters()
-    if kind in _RANKED and _by_count(spec[kind]):
-        # The engine picks the values with the most offers, so ask for more than will be kept.
+    # The engine picks the values with the most offers, so ask for more than will be kept.
+    # Only the innermost facet does, or the buckets would multiply.
+    if kind in _RANKED and _by_count(spec[kind]) and innermost:
         size = str(spec[kind].get("size", 10))
-        if size.isdecimal() and 0 < int(size) < 1_000:
+        if size.isascii() and size.isdecimal() and len(size) < 4 and int(size):
             spec[kind] = spec[kind] | {"size": min(3 * int(size) + 20, 1_000)}
     return spec | {"aggs": children} if children else spec
 
@@ -114,11 +116,11 @@ def _recount(bucket: Json, nested: bool) -> None:
 
 def _rank(options: Json, result: Json) -> None:
     fetched = result["buckets"]
-    least = int(options.get("min_doc_count", 1))
+    least = int(float(options.get("min_doc_count", 1)))
     kept = [bucket for bucket in fetched if bucket["doc_count"] >= least]
     if _by_count(options):
         kept.sort(key=lambda bucket: (-bucket["doc_count"], bucket["key"]))
-        kept = kept[: int(options.get("size", 10))]
+        kept = kept[: int(float(options.get("size", 10)))]
         # A value that was not fetched has no more products than the last one has offers.
         cut = kept and result.get("sum_other_doc_count")
         if cut and fetched[-1]["offers"] > kept[-1]["doc_count"]:

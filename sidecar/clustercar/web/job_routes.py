@@ -9,8 +9,9 @@ from flask import Blueprint, Response
 
 from clustercar.jobs.background import Jobs, index_of
 from clustercar.jobs.background_launch import launch
+from clustercar.jobs.background_request import request_from
 from clustercar.jobs.copying import check_copy
-from clustercar.jobs.planning import Request, checked_view
+from clustercar.jobs.planning import checked_view
 from clustercar.web.arguments import Arguments, Name, from_body, from_query, query_of
 from clustercar.web.exchange import caller_engine, json_reply
 from clustercar.web.openapi import in_path, operation, schema_of
@@ -53,7 +54,7 @@ OPENAPI = {
 @blueprint.post("")
 def start() -> Response:
     engine, asked = caller_engine(), msgspec.structs.asdict(from_body(NewJob))
-    request = msgspec.convert(asked | {"recipe": asked}, Request)
+    request = request_from(asked)
     jobs = Jobs.of(engine, request.index)
     view = checked_view(engine, request)
     if request.into:

@@ -94,6 +94,13 @@ def test_an_existing_index_is_never_the_target(shop, new_shop, clustercar):
     assert target.sources() == titled({"t1": TOASTER})
 
 
+@pytest.mark.parametrize("name", ["Offers", "a/b", "copy-*", "_copy"])
+def test_an_unusable_name_is_refused_before_any_work(shop, clustercar, name):
+    message = clustercar.refusal("cluster", shop.name, "--field", "title", "--into", name)
+    assert "cannot name an index" in message
+    assert shop.own_indices() == []
+
+
 def test_a_copy_that_would_lose_fields_is_refused(new_shop, clustercar, engine):
     source, target = new_shop().create(_source={"excludes": ["brand"]}), new_shop("copy")
     assert "_source.excludes" in clustercar.refusal(*copy(source, target))

@@ -4,6 +4,7 @@ import json
 import subprocess
 import tempfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from clustercar.engine.client import Engine
 from clustercar.engine.connection import Connection
@@ -19,11 +20,11 @@ def test_watch_rides_out_an_engine_restart():
         data = Path(folder, "data")
         try:
             with local_opensearch(data=data) as first:
-                commands = Commands(first.url)
+                commands, port = Commands(first.url), urlsplit(first.url).port
                 shop = Shop(Engine(Connection(first.url)), commands, "offers").create()
                 job = commands.start(*shop.arguments("--watch", "--json"), stdout=subprocess.PIPE)
                 assert json.loads(job.stdout.readline())["written"] == 6
-            with local_opensearch(data=data, port=int(first.url.rpartition(":")[2])):
+            with local_opensearch(data=data, port=port):
                 shop.put(titled({"k4": TITLES["k1"]}))
                 summary = json.loads(job.stdout.readline())
                 assert (summary["added"], summary["removed"], summary["written"]) == (1, 0, 1)

@@ -1,5 +1,7 @@
 """The new index of `--into`, and the alias that is switched to it."""
 
+import re
+
 from clustercar.engine.client import Engine, Json, index_path, path
 from clustercar.engine.errors import RefusalError
 from clustercar.engine.mapping import Index, exists, indices_of
@@ -13,13 +15,17 @@ _COPIED = (
     *("number_of_shards", "number_of_replicas", "auto_expand_replicas", "routing_partition_size"),
     *("mapping", "sort", "codec", "knn", "query", "highlight", "refresh_interval"),
 )
+_NAME = re.compile(r'(?![_+-])[^\s\\/*?"<>|,#:]{1,255}')
 _PIPELINES = ("default_pipeline", "final_pipeline")
 
 
 def check_target(engine: Engine, indices: list[Index], name: str, alias: str | None) -> None:
     for each in filter(None, (name, alias)):
-        if set(each) & set("*,"):
-            raise InputError(f"{each!r} is a pattern or a list, where one name is needed.")
+        if not _NAME.fullmatch(each) or each != each.lower():
+            raise InputError(
+                f"{each!r} cannot name an index: it must be in lower case, must not start with "
+                'one of _ - +, and must hold no space and none of \\ / * ? " < > | , # :'
+            )
     if exists(engine, name):
         raise InputError(f"{name!r} already exists, and --into only creates. Choose a new name.")
     for key in _SHARED:

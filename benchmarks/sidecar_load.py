@@ -8,6 +8,7 @@ from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
+from typing import NamedTuple
 
 import click
 
@@ -41,19 +42,29 @@ def megabytes(pid: int) -> float:
     return sum(int(text.split("\nPss:")[1].split()[0]) for text in rollups) / 1024
 
 
-def hold(stage: Stage, through: bool, clients: int, seconds: float) -> tuple[Outcomes, list[float]]:
-    """Every outcome, and the sidecar's memory after each quarter of the time."""
+class Run(NamedTuple):
+    outcomes: Outcomes
+    seconds: float
+    """Until the last reply."""
+    memory: list[float]
+    """The sidecar's, after each quarter of the time."""
+
+
+def hold(stage: Stage, through: bool, clients: int, seconds: float) -> Run:
     url, bodies = stage.sidecar_url if through else stage.engine_url, stage.bodies(through)
-    until, memory = time.monotonic() + seconds, []
+    start, memory = time.monotonic(), []
+    until = start + seconds
     with ThreadPoolExecutor(clients) as pool:
         runs = [pool.submit(one_client, url, stage.path, bodies, n, until) for n in range(clients)]
         for _ in range(4):
             time.sleep(seconds / 4)
             memory.append(megabytes(stage.sidecar_pid))
-    return [outcome for run in runs for outcome in run.result()], memory
+    outcomes = [outcome for run in runs for outcome in run.result()]
+    return Run(outcomes, time.monotonic() - start, memory)
 
 
-def row(name: str, outcomes: Outcomes, seconds: float) -> str:
+def row(name: str, run: Run) -> str:
+    outcomes, seconds, _ = run
     statuses = Counter(status for status, _ in outcomes)
     millis = [1000 * taken for status, taken in outcomes if status == 200]
     errors = statuses.total() - statuses[200] - statuses[429]
@@ -74,17 +85,18 @@ def main(folder: Path, url: str | None, clients: int, seconds: float, flood: int
     with staged(folder, url, "--workers", "2") as stage:
         for through in (False, True):
             hold(stage, through, clients, short)
-        alone, _ = hold(stage, False, clients, seconds)
-        grouped, memory = hold(stage, True, clients, seconds)
-        flooded, _ = hold(stage, True, flood, short)
+        alone = hold(stage, False, clients, seconds)
+        grouped = hold(stage, True, clients, seconds)
+        flooded = hold(stage, True, flood, short)
     print("| | Searches/s | Median | p99 | 429s | Errors |\n| --- | --- | --- | --- | --- | --- |")
-    print(row(f"Engine alone, {clients} clients", alone, seconds))
-    print(row(f"Sidecar with groups, {clients} clients", grouped, seconds))
-    print(row(f"Sidecar with groups, {flood} clients", flooded, short))
-    print("\nThe sidecar's memory by quarter:", ", ".join(f"{size:.0f} MB" for size in memory))
-    if refusals := [1000 * taken for status, taken in flooded if status == 429]:
+    print(row(f"Engine alone, {clients} clients", alone))
+    print(row(f"Sidecar with groups, {clients} clients", grouped))
+    print(row(f"Sidecar with groups, {flood} clients", flooded))
+    sizes = ", ".join(f"{size:.0f} MB" for size in grouped.memory)
+    print(f"\nThe sidecar's memory by quarter: {sizes}")
+    if refusals := [1000 * taken for status, taken in flooded.outcomes if status == 429]:
         print(f"Past capacity, the median 429 takes {median(refusals):.0f} ms.")
-    if any(status != 200 for status, _ in grouped):
+    if any(status != 200 for status, _ in grouped.outcomes):
         raise click.ClickException(f"The sidecar did not answer every one of {clients} clients.")
 
 

@@ -64,7 +64,7 @@ def tune(parts: Iterable[tuple[Offers, NDArray[np.int64]]], settings: Settings) 
     if (sizes > 1).sum() < _FEWEST_PRODUCTS:
         raise InputError(
             f"Tuning needs at least {_FEWEST_PRODUCTS} labelled products with two or more offers, "
-            f"but found {(sizes > 1).sum()}. Name a field whose value the offers of a product share."
+            f"but found {(sizes > 1).sum()}. Name a field that a product's offers share."
         )
     # Products are dealt out by size, so that both halves hold pairs.
     held_out = (np.argsort(np.argsort(sizes, kind="stable")) % 2 == 1)[truth]

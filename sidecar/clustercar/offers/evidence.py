@@ -3,10 +3,11 @@
 from typing import Any
 
 from clustercar.offers import known_words as kinds
+from clustercar.offers.kinship import SIBLING, kinship, same_amount
 from clustercar.offers.matcher import Evidence, Term
 from clustercar.offers.profiles import Profiles
 from clustercar.offers.reading import AFTER_FOR, KIND
-from clustercar.offers.similarity import kinship, similarity
+from clustercar.offers.similarity import similarity
 from clustercar.offers.weights import Weights
 
 _LIKELY_BRAND = 50
@@ -20,13 +21,14 @@ def weigh_up(profiles: Profiles, a: int, b: int, weights: Weights) -> Evidence:
     )
 
     def akin(x: Any, y: Any) -> bool:
-        if not all(kinds.NUMBER <= z["kind"] & KIND <= kinds.QUANTITY for z in (x, y)):
-            return False
         x, y = profiles.forms[x["form"]], profiles.forms[y["form"]]
-        return kinship(profiles.text, x, y, weights) > 0
+        if {x["kind"], y["kind"]} <= {kinds.CODE, kinds.LONG_NUMBER}:
+            return kinship(profiles.text, x, y) > SIBLING
+        return kinds.QUANTITY in (x["kind"], y["kind"]) and same_amount(x, y)
 
     def rival(x: Any, y: Any) -> bool:
-        return _contest(profiles, x) == _contest(profiles, y) != None  # noqa: E711
+        contest = _contest(profiles, x)
+        return contest is not None and contest == _contest(profiles, y)
 
     def pair_off(fits: Any) -> list[tuple[Any, Any]]:
         pairs = []
@@ -56,7 +58,7 @@ def _contest(profiles: Profiles, feature: Any) -> str | None:
     if kind == "quantity":
         return str(kinds.UNIT_NAMES[profiles.forms[feature["form"]]["dimension"]])
     if kind == "word":
-        return "brand" if feature["brand"] >= _LIKELY_BRAND else None
+        return "brand" if feature["naming"] >= _LIKELY_BRAND else None
     return str(kind)
 
 

@@ -9,11 +9,18 @@ from numpy.typing import NDArray
 WORD, LETTERS, NUMBER, LONG_NUMBER, CODE, QUANTITY, VARIANT, COLOUR, ACCESSORY, FOR = range(10)
 
 # Per dimension, its units by their size in the unit that titles use most.
-_UNITS: list[dict[float, str]] = [
+# The first few say how much of a product one buys; the others describe it.
+_SIZES: list[dict[float, str]] = [
     {1: "gb go гб", 1000: "tb тб"},
-    {1: "mb mo мб", 0.001: "kb"},
     {1: "l lt ltr litre litres liter liters litri litro litros л", 0.001: "ml мл", 0.01: "cl"},
     {1: "kg kgs кг", 0.001: "g gr gram grams gramm г", 0.000001: "mg"},
+    {1: "oz", 16: "lb lbs"},
+    {1: "user users"},
+    {1: "pack pk pcs pieces piece stuck ct шт"},
+]
+_UNITS: list[dict[float, str]] = [
+    *_SIZES,
+    {1: "mb mo мб", 0.001: "kb"},
     {1: "cm см", 0.1: "mm мм", 100: "m metre metres meter meters м"},
     {1: "inch inches zoll pouces pollici pulgadas", 12: "ft feet foot"},
     {1: "ghz ггц", 0.001: "mhz мгц"},
@@ -23,34 +30,26 @@ _UNITS: list[dict[float, str]] = [
     {1: "mah мач", 1000: "ah"},
     {1: "mp mpx megapixel megapixels"},
     {1: "rpm spin", 1000: "k"},
-    {1: "oz", 16: "lb lbs"},
-    {1: "pack pk pcs pieces piece stuck ct шт"},
-    {1: "user users"},
     {1: "port ports"},
 ]
-# Words that name another model of a range, or another edition. Synonyms share an entry.
-_VARIANTS = [
-    *["plus", "pro,professional", "max", "mini", "lite", "xl", "xs", "xr", "se", "ti", "xt", "super", "air", "slim"],
-    *["ii", "iii", "iv", "deluxe", "premium", "upgrade,upg"],
-]
-_COLOURS = [
-    "black,blk,schwarz,noir,nero,negro,zwart,черныи",
-    "white,wht,weiss,blanc,bianco,blanco,wit,белыи",
-    "silver,silber,argent,argento,plata,zilver",
-    "grey,gray,grau,gris,grigio,grijs,серыи",
-    "red,rot,rouge,rosso,rojo,rood,красныи",
-    "blue,blau,bleu,blu,azul,blauw,синии",
-    "green,grun,vert,verde,groen,зеленыи",
-    "yellow,gelb,jaune,giallo,amarillo,geel",
-    "pink,rosa,roze",
-    "brown,braun,marron,bruin",
-    *["gold", "purple", "orange", "cyan", "magenta", "cream", "beige"],
-]
-_ACCESSORIES = [
-    "case,cover,hulle,coque,etui,custodia,funda,hoes,hoesje,чехол",
-    *["protector", "charger", "strap", "holder", "bag", "sleeve", "replacement", "spare", "refill"],
-]
-_FOR = ["for,fur,fuer,pour,para,voor,dla,для,compatible,fits"]
+LAST_SIZE = len(_SIZES)
+# Words that name another model of a range, or another edition. Commas join synonyms.
+_VARIANTS = (
+    "plus pro,professional max mini lite xl xs xr se ti xt super air slim ii iii iv deluxe premium "
+    "upgrade,upg"
+)
+_COLOURS = """
+    black,blk,schwarz,noir,nero,negro,zwart,черныи  white,wht,weiss,blanc,bianco,blanco,wit,белыи
+    silver,silber,argent,argento,plata,zilver  grey,gray,grau,gris,grigio,grijs,серыи
+    red,rot,rouge,rosso,rojo,rood,красныи  blue,blau,bleu,blu,azul,blauw,синии
+    green,grun,vert,verde,groen,зеленыи  yellow,gelb,jaune,giallo,amarillo,geel  pink,rosa,roze
+    brown,braun,marron,bruin  gold  purple  orange  cyan  magenta  cream  beige
+"""
+_ACCESSORIES = (
+    "case,cover,hulle,coque,etui,custodia,funda,hoes,hoesje,чехол "
+    "protector charger strap holder bag sleeve replacement spare refill"
+)
+_FOR = "for,fur,fuer,pour,para,voor,dla,для,compatible,fits"
 
 KIND_NAMES = (
     "word", "letters", "number", "code", "code", "quantity", "variant", "colour", "accessory",
@@ -75,7 +74,7 @@ def _tabulate() -> tuple[list[str], KnownWords]:
                 rows.append((unit, WORD, len(rows), dimension, scale))
     kinds = {VARIANT: _VARIANTS, COLOUR: _COLOURS, ACCESSORY: _ACCESSORIES, FOR: _FOR}
     for kind, entries in kinds.items():
-        for synonyms in entries:
+        for synonyms in entries.split():
             first = len(rows)
             rows.extend((word, kind, first, 0, 0) for word in synonyms.split(","))
     spellings, kind_of, same_as, dimension_of, scale_of = zip(*rows, strict=True)

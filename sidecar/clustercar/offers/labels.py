@@ -52,7 +52,7 @@ def labels(
 
     @lru_cache(maxsize=1 << 16)
     def is_noise(chunk: str) -> bool:
-        return words.issuperset(spell(chunk).split())
+        return not chunk.endswith(")") and words.issuperset(spell(chunk).split())
 
     return [_tidy(title_of(row), is_noise) for row in best[np.asarray(clusters)].tolist()]
 
@@ -85,26 +85,30 @@ def _adds_nothing(segment: str, before: str, is_noise: Callable[[str], bool]) ->
 
 
 def _signatures(offers: Offers) -> NDArray[np.bool_]:
-    """Terms that one shop alone puts in many of its titles, where there are other shops."""
-    shops, shop, sizes = np.unique(offers.merchants, return_inverse=True, return_counts=True)
-    user, uses = _sole_users(offers.terms, offers.starts, shop, len(offers.vocabulary))
-    many = uses >= np.maximum(_FEWEST_USES, sizes[user] / 20)
-    return np.asarray((user >= 0) & many & (len(shops) > 1))
+    """Terms that one shop puts in many of its titles, and the other shops in hardly any."""
+    _, shop, sizes = np.unique(offers.merchants, return_inverse=True, return_counts=True)
+    leader, lead, uses = _leading_shops(offers.terms, offers.starts, shop, len(offers.vocabulary))
+    many = uses >= np.maximum(_FEWEST_USES, sizes[leader] / 20)
+    return np.asarray(many & (lead > 0.95 * uses) & (sizes[leader] < 0.9 * sizes.sum()))
 
 
 @kernel
-def _sole_users(
+def _leading_shops(
     terms: NDArray[np.int32], starts: NDArray[np.int64], shop: NDArray[np.int64], size: int
-) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-    """For each term, the only shop that uses it after a title's name, or -1, and how often."""
-    user, uses = np.full(size, -1), np.zeros(size, np.int32)
+) -> NDArray[np.int32]:
+    """Per term, a majority vote among shops: the winner, its lead, and the term's uses.
+
+    Opening a title is no vote, since a brand's own shop is the only one to name it.
+    """
+    tally = np.zeros((3, size), np.int32)
+    leader, lead, uses = tally[0], tally[1], tally[2]
     for row in range(len(shop)):
-        for at in range(starts[row], starts[row + 1]):
-            if terms[at] >= 0:
-                alone = not uses[terms[at]] or user[terms[at]] == shop[row]
-                user[terms[at]] = shop[row] if alone and at > starts[row] else -1
-                uses[terms[at]] += 1
-    return user, uses
+        for place, term in enumerate(terms[starts[row] : starts[row + 1]]):
+            if term >= 0:
+                uses[term] += 1
+                leader[term] = leader[term] if lead[term] else shop[row]
+                lead[term] += (place > 0) if leader[term] == shop[row] else -1
+    return tally
 
 
 @kernel

@@ -47,6 +47,7 @@ class Lexicon(NamedTuple):
     forms: NDArray[Any]
     size: NDArray[np.int64]  # one cell: the forms in use
     slots: NDArray[np.int32]  # open addressing, by hash
+    beginnings: NDArray[np.uint8]  # a bit for the hash of each word's every proper prefix
 
 
 class Spelt(NamedTuple):
@@ -69,7 +70,9 @@ def read_vocabulary(offers: Offers) -> tuple[Lexicon, Spelt]:
     # Each word, and for each number in it a prefix on either side, itself and two quantities.
     room = words + 4 * int(np.count_nonzero(digit[1:] > digit[:-1])) + _SPARE_FORMS
     slots = np.full(1 << room.bit_length(), NONE, np.int32)
-    lexicon = Lexicon(text, np.zeros(room, FORM), np.zeros(1, np.int64), slots)
+    lexicon = Lexicon(
+        text, np.zeros(room, FORM), np.zeros(1, np.int64), slots, np.zeros(len(slots), np.uint8)
+    )
     spelt = Spelt(np.zeros(words, np.int32), np.zeros(len(offers.vocabulary) + 1, np.int32))
     line_starts = np.flatnonzero(text == _NEWLINE) + 1
     _read(lexicon, spelt, line_starts, offers.terms, KNOWN)
@@ -97,6 +100,19 @@ def slot_of(slots: NDArray[np.int32], forms: NDArray[Any], code: Any) -> int:
     while slots[slot] != NONE and forms[slots[slot]]["hash"] != code:
         slot = (slot + 1) & mask
     return slot
+
+
+@kernel
+def _bit_of(beginnings: NDArray[np.uint8], code: Any) -> tuple[int, int]:
+    bit = int(np.int64(code >> np.uint64(20)))
+    return (bit >> 3) & (len(beginnings) - 1), 1 << (bit & 7)
+
+
+@kernel
+def may_go_on(beginnings: NDArray[np.uint8], code: Any) -> bool:
+    """False only if no form is longer than the text with this hash and starts with it."""
+    byte, bit = _bit_of(beginnings, code)
+    return bool(beginnings[byte] & bit)
 
 
 @kernel
@@ -207,6 +223,7 @@ def _read(
     known: KnownWords,
 ) -> None:
     text, forms, known_count = lexicon.text, lexicon.forms, len(known.kind)
+    beginnings = lexicon.beginnings
     for word in range(known_count):
         _add_text(lexicon, line_starts[word - 1] if word else 0, line_starts[word] - 1)
         forms[word]["kind"] = known.kind[word]
@@ -224,10 +241,12 @@ def _read(
         start = line_starts[entry]
         for word in range(spelt.starts[entry], spelt.starts[entry + 1]):
             if not seen[entry]:
-                end = start
+                end, code = start, np.uint64(0)
                 while text[end] > _SPACE:
-                    end += 1
-                spelt.words[word] = _add_text(lexicon, start, end)
+                    byte, bit = _bit_of(beginnings, code)
+                    beginnings[byte] |= bit
+                    end, code = end + 1, extend_hash(code, text, end, end + 1)
+                spelt.words[word] = _add(lexicon, code, start, end)
                 start = end + 1
             forms[spelt.words[word]]["uses"] += 1
         seen[entry] = True

@@ -13,9 +13,9 @@ from clustercar.offers.reading import KIND, MOST_FORMS
 from clustercar.offers.similarity import similarity
 from clustercar.offers.weights import Weights
 
-KEPT = 10
+KEPT = 8
 """Neighbours that a profile keeps."""
-SCORED = 16
+SCORED = 10
 """Candidates that get the exact similarity."""
 READ = 200
 """Postings read for one profile, which bounds the work whatever the catalogue's size."""

@@ -10,12 +10,13 @@ from clustercar.offers.groups import group_of, join, may_join
 from clustercar.offers.lexicon import NONE
 from clustercar.offers.neighbours import Neighbours
 from clustercar.offers.profiles import Profiles
-from clustercar.offers.similarity import similarity
+from clustercar.offers.similarity import judge
 from clustercar.offers.weights import Weights
 
 _MOST_SHOPS = 32
 _MOST_RIVALS = 16
 _STEP = 0.05
+_NO_VETO = 0.5  # a pair that scores more holds no plain conflict
 
 
 class Graph(NamedTuple):
@@ -49,28 +50,44 @@ def shop_factor(
 
 
 @kernel
+def _recalled(profiles: Profiles, graph: Graph, p: int, q: int, w: Weights) -> tuple[float, bool]:
+    """The verdict on two profiles, which the search for neighbours has mostly worked out."""
+    found, scores = graph.neighbours
+    row = graph.row[p]
+    for at in range(found.shape[1] if row != NONE else 0):
+        if found[row, at] == q and scores[row, at] > _NO_VETO:
+            return float(scores[row, at]), False
+    return judge(profiles, p, q, w)
+
+
+@kernel
 def affinity(
     profiles: Profiles, graph: Graph, members: NDArray[Any], a: int, b: int, w: Weights
 ) -> float:
-    """The mean similarity of two groups' representatives, pulled towards the weakest pair."""
-    total, weakest, pairs = 0.0, 1.0, 0
+    """The mean similarity of two groups' representatives, pulled towards the weakest pair.
+
+    One plain conflict lowers it all, so that a vague title cannot bridge two variants.
+    """
+    total, weakest, pairs, vetoed = 0.0, 1.0, 0, False
     scores = graph.neighbours.score
     x = members[a]["first_representative"]
     while x != NONE:
         y = members[b]["first_representative"]
         while y != NONE:
             p, q = members[x]["profile"], members[y]["profile"]
-            score, i, j = similarity(profiles, p, q, w), graph.row[p], graph.row[q]
-            j = i if j == NONE else j
+            score, veto = _recalled(profiles, graph, p, q, w)
+            vetoed, i, j = vetoed or veto, graph.row[p], graph.row[q]
+            i, j = i if i != NONE else j, j if j != NONE else i
             # A match counts less if either has a far better one, or many that are as good.
             best = np.sqrt(scores[i, 0] * scores[j, 0])
             if score < best:
-                score *= (score / best) ** w.regret
+                score *= 1 - w.regret * (1 - score / best)
             score *= 1 - w.crowd * (scores[i, -1] + scores[j, -1]) / 2
             total, weakest, pairs = total + score, min(weakest, score), pairs + 1
             y = members[y]["next_representative"]
         x = members[x]["next_representative"]
-    return float((total / pairs * (1 - w.weakest) + weakest * w.weakest) * pairs**w.size)
+    mean = total / pairs * (1 - w.weakest) + weakest * w.weakest
+    return float(mean * w.vetoed if vetoed and pairs > 1 else mean)
 
 
 @kernel
@@ -137,13 +154,13 @@ def run_passes(
             if score >= bar:
                 larger = members[group]["size"] > members[best]["size"]
                 host, guest = (group, best) if larger else (best, group)
-                join(members, host, guest, min(mean, 1.0) <= eta)
+                join(members, host, guest, mean <= eta)
                 joined = True
 
 
 @kernel
 def score_members(
-    profiles: Profiles, members: NDArray[Any], score: NDArray[np.float32], w: Weights
+    profiles: Profiles, graph: Graph, members: NDArray[Any], score: NDArray[np.float32], w: Weights
 ) -> None:
     """Each new offer's mean similarity to the representatives with another title; else 1."""
     for offer in range(len(members)):
@@ -153,7 +170,7 @@ def score_members(
         at = members[group_of(members, offer)]["first_representative"]
         while at != NONE:
             if members[at]["profile"] != own:
-                total += similarity(profiles, own, members[at]["profile"], w)
+                total += _recalled(profiles, graph, own, members[at]["profile"], w)[0]
                 count += 1
             at = members[at]["next_representative"]
         score[offer] = total / count if count else 1.0

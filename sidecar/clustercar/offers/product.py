@@ -23,13 +23,13 @@ _EFFORT_TO_EXPLAIN = 8
 
 class ProductMatcher:
     def __init__(self, offers: Offers, weights: Weights = WEIGHTS) -> None:
-        self._weights = weights
         self._profiles, self._profile = profile_offers(offers, weights)
         self._count = len(self._profiles.starts) - 1
         self._shop = shops.numbered(offers.merchants)
-        self._strictness, self._apart = shops.habits(
+        self._strictness, overlap, self._apart = shops.habits(
             self._profiles, self._profile, self._shop, weights
         )
+        self._weights = weights._replace(shop_bonus=weights.shop_bonus * overlap)
         self._apart |= (np.diff(self._profiles.starts) == 0)[self._profile]
         self.identifier = trusted_identifiers(offers.identifiers, self.similarity)
 
@@ -52,7 +52,7 @@ class ProductMatcher:
         cluster, score = known.cluster.astype(np.int32), known.score.astype(np.float32)
         representative = known.representative.copy()
         groups.read_out(members, cluster, representative)
-        passes.score_members(self._profiles, members, score, self._weights)
+        passes.score_members(self._profiles, graph, members, score, self._weights)
         score[joined_by_identifier(self.identifier, cluster) & (known.cluster < 0)] = 1
         return Clustering(cluster, score, representative, {"epsilon": epsilon, "eta": eta})
 

@@ -24,6 +24,7 @@ from clustercar.offers.lexicon import (
     Spelt,
     extend_hash,
     is_digit,
+    may_go_on,
     quantity,
     read_vocabulary,
     slot_of,
@@ -67,6 +68,7 @@ def _longest_join(
     text: NDArray[np.uint8],
     forms: NDArray[Any],
     slots: NDArray[np.int32],
+    beginnings: NDArray[np.uint8],
     dimensions: NDArray[np.int8],
     words: NDArray[np.int32],
     first: int,
@@ -79,7 +81,7 @@ def _longest_join(
     coded, seam = _has_digit(last["kind"]), False
     plain = last["kind"] == QUANTITY or (not coded and length > 4)
     for at in range(first + 1, min(count, first + _MOST_JOINED)):
-        if words[at] == NONE:
+        if words[at] == NONE or not may_go_on(beginnings, code):
             break
         word = forms[words[at]]
         length += word["length"]
@@ -93,7 +95,9 @@ def _longest_join(
         rarest, last = min(rarest, word["uses"]), word
         code = extend_hash(code, text, word["offset"], word["offset"] + word["length"])
         joined = slots[slot_of(slots, forms, code)]
-        if joined == NONE or (seam and length < 7) or forms[joined]["kind"] == QUANTITY:
+        if joined == NONE or not (forms[joined]["uses"] or forms[joined]["kind"] == CODE):
+            continue
+        if (seam and length < 7) or forms[joined]["kind"] == QUANTITY:
             continue
         # One shop's missing space must not glue two everyday words together everywhere.
         if (plain or not coded) and 20 * forms[joined]["uses"] + 10 * coded < rarest:
@@ -114,7 +118,8 @@ def _read(
     starts: NDArray[np.int64],
     reading: Reading,
 ) -> None:
-    text, forms, slots, dimensions = lexicon.text, lexicon.forms, lexicon.slots, known.dimension
+    text, forms, _, slots, beginnings = lexicon
+    dimensions = known.dimension
     words = np.empty(_MOST_WORDS, np.int32)
     last_row = np.full(len(forms), NONE, np.int32)
     filled = 0
@@ -135,9 +140,17 @@ def _read(
             if words[at] == NONE:
                 at, tail, previous = at + 1, 0, WORD
                 continue
-            form, end = _longest_join(text, forms, slots, dimensions, words, at, count)
+            form, end = int(words[at]), at + 1
+            if end < count and may_go_on(beginnings, forms[form]["hash"]):
+                form, end = _longest_join(
+                    text, forms, slots, beginnings, dimensions, words, at, count
+                )
             kind = int(forms[form]["kind"])
-            if NUMBER <= kind <= LONG_NUMBER and end < count and end == at + 1:
+            if (
+                NUMBER <= kind <= LONG_NUMBER
+                and at + 1 == end < count
+                and 0 <= words[end] < len(dimensions)
+            ):
                 measure = quantity(lexicon, known, form, words[end])
                 if measure != NONE:
                     form, kind, end = measure, QUANTITY, end + 1

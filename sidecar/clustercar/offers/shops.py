@@ -1,5 +1,7 @@
 """How often each shop really lists a product twice."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +17,16 @@ _PRIOR_OFFERS = 10
 _STRICT = 0.9
 _SHORTEST_TELLING_CODE = 5
 _MOST_TITLES_OF_A_PRODUCT = 20
+_UNCODED_SHARE = 0.1
+
+
+class Habits(NamedTuple):
+    strictness: NDArray[np.float32]
+    """Of each shop, from 0 (it repeats products freely) to 1 (it never does)."""
+    overlap: float
+    """The share of coded offers whose product has another. If low, a weak match is a wrong one."""
+    apart: NDArray[np.bool_]
+    """Offers that stay alone: a strict shop's ninety "washing machine" are ninety products."""
 
 
 def numbered(merchants: NDArray[np.int64]) -> NDArray[np.int32]:
@@ -27,38 +39,36 @@ def numbered(merchants: NDArray[np.int64]) -> NDArray[np.int32]:
 
 def habits(
     profiles: Profiles, profile: NDArray[np.int32], shop: NDArray[np.int32], weights: Weights
-) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    """Each shop's strictness, from 0 (it repeats products freely) to 1 (it never does).
+) -> Habits:
+    """An offer is a repeat if its shop has another with the same rare code.
 
-    An offer is a repeat if its shop has another with the same rare code. Titles without such a
-    code count only towards the habit of all shops together, and only if they are equal.
-
-    Also returns the offers that must stay alone: where a strict shop lists "washing machine"
-    ninety times, those are ninety products.
+    Titles without such a code count only towards the habit of all shops together, and are
+    repeats only if they are equal.
     """
     shops, apart = int(shop.max()) + 1, np.zeros(len(shop), np.bool_)
     if shops == 1:
-        return np.zeros(1, np.float32), apart
-    code = rarest_codes(profiles)[profile]
-    form = profiles.forms
-    coded = (code != NONE) & (form["length"][code] >= _SHORTEST_TELLING_CODE)
-    coded &= form["uses"][code] <= _MOST_TITLES_OF_A_PRODUCT
-    product = np.where(coded, code, len(form) + profile).astype(np.int64)
+        return Habits(np.zeros(1, np.float32), 0.0, apart)
+    code, forms = rarest_codes(profiles)[profile], profiles.forms
+    coded = (code != NONE) & (forms["length"][code] >= _SHORTEST_TELLING_CODE)
+    coded &= forms["uses"][code] <= _MOST_TITLES_OF_A_PRODUCT
+    product = np.where(coded, code, len(forms) + profile).astype(np.int64)
     _, first, listing, listings = np.unique(
         product * shops + shop, return_index=True, return_inverse=True, return_counts=True
     )
     repeated = (listings[listing] > 1) & (shop > 0)
-    # A product that is listed once in all says less than one that other shops have too.
-    evidence = np.where(np.bincount(product)[product] > 1, 1.0, weights.lone) * (shop > 0)
-    share = np.where(coded, 1.0, 0.1)
+    accompanied = np.bincount(product)[product] > 1
+    # A product that is listed once in all says little: its other offers may be yet to come.
+    evidence = np.where(accompanied, 1.0, weights.lone) * (shop > 0)
+    share = np.where(coded, 1.0, _UNCODED_SHARE)
     usual = ((repeated * share).sum() + 2) / ((evidence * share).sum() + 3)
     repeats = np.bincount(shop, repeated & coded, shops) + _PRIOR_OFFERS * usual
     repeats /= np.bincount(shop, evidence * coded, shops) + _PRIOR_OFFERS
-    strict = np.clip(weights.lenient - weights.habit * repeats, 0, 1).astype(np.float32)
-    strict[0] = 0
-    apart = (code == NONE) & (strict[shop] > _STRICT)
+    strictness = np.clip(weights.lenient - weights.habit * repeats, 0, 1).astype(np.float32)
+    strictness[0] = 0
+    apart = (code == NONE) & (strictness[shop] > _STRICT)
     apart[first] = False
-    return strict, apart
+    overlap = float((accompanied & coded).sum() / (coded.sum() + _PRIOR_OFFERS))
+    return Habits(strictness, overlap, apart)
 
 
 @kernel

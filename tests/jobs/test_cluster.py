@@ -182,8 +182,9 @@ def test_a_filtered_alias_leaves_other_offers_alone(new_shop, own_name):
 def test_an_index_and_its_alias_share_one_catalogue(shop, own_name):
     shop.cluster()
     alias = shop.alias(own_name("live"))
-    assert alias.cluster()["written"] == 0
-    assert alias.own_indices() == []
+    assert alias.cluster()["written"] == shop.cluster()["written"] == 0
+    assert shop.own_indices() == []
+    assert alias.summary().keys() == set(shop.ids().values())
 
 
 @pytest.mark.parametrize("dynamic", ["strict", False])

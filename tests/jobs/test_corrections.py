@@ -19,7 +19,7 @@ def test_a_split_takes_effect_at_once_and_binds_later_runs(shop, clustercar):
     shop.update("k2", title=TITLES["k1"])
     for options in ((), ("--rebuild",)):
         shop.cluster(*options)
-        assert shop.ids()["k2"] != shop.ids()["k1"] == before["k1"]
+        assert shop.ids() == after
 
 
 def test_a_merge_keeps_the_first_id_and_the_other_resolves_to_it(shop, clustercar):
@@ -86,6 +86,61 @@ def test_an_undone_merge_is_not_redone_by_one_that_built_on_it(shop, clustercar)
     assert shop.products() == expected
     shop.cluster("--rebuild")
     assert shop.products() == expected
+
+
+def test_a_merged_offer_that_is_retitled_drags_no_other_product_along(shop, clustercar):
+    clustercar.json("merge", shop.name, "k1", "d1")
+    ids = shop.ids()
+    shop.update("d1", title=TITLES["p1"])
+    for options in ((), ("--rebuild",)):
+        shop.cluster(*options)
+        assert shop.ids() == ids
+
+
+def test_a_rebuild_leaves_corrected_products_as_they_are(shop, clustercar):
+    clustercar.json("split", shop.name, "k3")
+    shop.put(titled({"k4": TITLES["k3"], "k5": TITLES["k3"]}))
+    shop.cluster()
+    clustercar.json("merge", shop.name, "p1", "k3")
+    ids = shop.ids()
+    shop.cluster("--rebuild")
+    assert shop.ids() == ids
+    assert ids["k3"] == ids["p1"] != ids["k1"]
+
+
+def test_a_split_outlives_the_offers_that_were_left(shop, clustercar):
+    clustercar.json("split", shop.name, "k3")
+    shop.put(titled({"k4": TITLES["k1"], "k5": TITLES["k2"]}))
+    shop.cluster()
+    shop.delete("k1", "k2")
+    ids = shop.ids()
+    shop.update("k3", title=TITLES["k1"])
+    for options in ((), ("--rebuild",)):
+        shop.cluster(*options)
+        assert shop.ids() == ids
+
+
+def test_undoing_one_split_leaves_another_and_an_offer_that_moved_on(shop, clustercar):
+    shop.put(titled({"k4": TITLES["k1"]}))
+    shop.cluster()
+    first = clustercar.json("split", shop.name, "k3")
+    clustercar.json("split", shop.name, "k2")
+    shop.update("k4", title=TITLES["p1"])
+    shop.cluster()
+    ids = shop.ids()
+    clustercar.json("corrections", shop.name, "--undo", first["id"])
+    assert shop.ids() == ids | {"k3": ids["k1"]}
+
+
+def test_a_merge_holds_when_its_offers_go_away_and_come_back(shop, clustercar):
+    clustercar.json("merge", shop.name, "p1", "d1")
+    ids = shop.ids()
+    shop.delete("p1", "p2", "d1")
+    shop.cluster()
+    for id_ in ("d1", "p2", "p1"):
+        shop.put(titled({id_: TITLES[id_]}))
+        shop.cluster()
+    assert shop.ids() == ids
 
 
 @pytest.mark.parametrize(

@@ -32,17 +32,52 @@ def test_an_offer_with_another_products_title_moves(shop):
     assert shop.ids()["k3"] == shop.ids()["p1"]
 
 
-@pytest.mark.parametrize("options", [(), ("--rebuild",)])
+@pytest.mark.parametrize(
+    "options", [(), ("--rebuild",), ("--rebuild", "--merchant-field", "brand")]
+)
 def test_a_lone_offer_keeps_its_id_when_reworded_but_not_when_replaced(shop, options):
     shop.cluster()
     dishwasher = shop.ids()["d1"]
     shop.update("d1", title="Orla DW450 dishwasher, freestanding")
-    shop.cluster(*options)
+    shop.cluster(*options[:1])
     assert shop.ids()["d1"] == dishwasher
     shop.update("d1", title=TOASTER)
     shop.cluster(*options)
     assert dishwasher not in shop.ids().values()
     assert shop.summary().keys() == set(shop.ids().values())
+
+
+@pytest.mark.parametrize("away", [["d1"], ["k1", "p1", "p2"], list(TITLES)])
+def test_offers_that_were_out_of_stock_come_back_to_their_ids(shop, away):
+    shop.cluster()
+    ids = shop.ids()
+    shop.delete(*away)
+    shop.cluster("--rebuild")
+    for id_ in away:
+        shop.put(titled({id_: TITLES[id_]}))
+        shop.cluster()
+    assert shop.ids() == ids
+    assert shop.summary().keys() == set(ids.values())
+
+
+def test_a_returning_offer_joins_the_product_that_another_shop_has_founded(shop, clustercar):
+    shop.cluster()
+    old = shop.ids()["d1"]
+    shop.delete("d1")
+    for id_ in (None, "d2", "d1"):
+        shop.put(titled({id_: TITLES["d1"]} if id_ else {}))
+        shop.cluster()
+    assert shop.ids()["d1"] == shop.ids()["d2"] == clustercar.json("resolve", shop.name, old)["id"]
+
+
+def test_two_catalogues_may_not_cover_one_index(shop, new_shop, own_name, engine):
+    live = shop.alias(own_name("live"))
+    live.cluster()
+    fresh = new_shop("next").create()
+    fresh.cluster()
+    engine.call("DELETE", index_path(shop.name))
+    fresh.alias(live.name)
+    assert "clustered both as" in live.refusal()
 
 
 def test_an_overwritten_offer_gets_its_fields_back(shop):
@@ -169,6 +204,7 @@ def test_after_the_loss_of_the_state_no_id_is_given_twice(new_shop, engine, leav
 
 
 def test_ids_follow_an_alias_to_a_freshly_loaded_index(shop, new_shop, own_name, engine):
+    shop.cluster()
     live = shop.alias(own_name("live"))
     live.cluster()
     ids = live.ids()

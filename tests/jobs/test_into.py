@@ -37,6 +37,7 @@ def test_a_read_only_source_with_external_versions_is_copied_untouched(
     (created,) = indices_of(engine, target.name)
     assert (created.setting("analysis"), created.setting("number_of_shards")) == (analysis, "3")
     assert created.setting("blocks") is None
+    assert "external version" in target.refusal()
     assert target.summary().keys() == set(target.ids().values())
     assert clustercar.json("explain", target.name, "k1")["offer"]["product"]["offers"] == 3
 
@@ -83,6 +84,28 @@ def test_the_alias_stays_if_the_source_changes_meanwhile(shop, new_shop, own_nam
     arguments = copy(shop, new_shop("copy"), "--alias", live.name, "--url", proxy.url)
     assert "changed during the copy" in shop.commands.refusal(*arguments)
     assert [index.name for index in indices_of(engine, live.name)] == [shop.name]
+
+
+def test_a_copy_of_the_engines_own_versions_can_be_kept_current(shop, new_shop, clustercar):
+    for _ in range(9):
+        shop.put(titled(TITLES))
+    target = new_shop("copy")
+    clustercar.json(*copy(shop, target))
+    target.put(titled({"t1": TOASTER}))
+    assert target.cluster()["written"] == 1
+
+
+def test_an_alias_from_a_template_does_not_show_the_copy_early(
+    shop, new_shop, own_name, clustercar, engine
+):
+    live, target = shop.alias(own_name("live")), new_shop("copy")
+    template = {"index_patterns": [target.name], "template": {"aliases": {live.name: {}}}}
+    engine.call("PUT", f"/_index_template/{target.name}", template)
+    try:
+        clustercar.json(*copy(live, target, "--alias", live.name))
+    finally:
+        engine.call("DELETE", f"/_index_template/{target.name}")
+    assert [index.name for index in indices_of(engine, live.name)] == [target.name]
 
 
 def test_an_existing_index_is_never_the_target(shop, new_shop, clustercar):

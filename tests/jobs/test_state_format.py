@@ -10,7 +10,7 @@ from clustercar.engine.client import index_path
 from clustercar.jobs.names import OUR_FIELDS, state_index
 from clustercar.jobs.state.store import Store
 from tests.support.indices import put
-from tests.support.shop import TITLES, Shop, titled
+from tests.support.shop import TITLES, TOASTER, Shop, titled
 
 FROZEN = json.loads(
     gzip.decompress((Path(__file__).parent / "frozen/format-1.json.gz").read_bytes())
@@ -45,8 +45,9 @@ def test_format_1_opens_whole(shop, clustercar):
     assert shop.summary() == FROZEN["summary"]
     assert clustercar.json("resolve", shop.name, FROZEN["merged_away"])["id"] == shop.ids()["p1"]
 
-    shop.put(titled({"p3": TITLES["p1"]}))
-    assert shop.cluster(*AS_BEFORE)["written"] == 1
+    shop.put(titled({"p3": TITLES["p1"], "t1": TOASTER}))
+    assert shop.cluster(*AS_BEFORE)["written"] == 2
+    assert shop.ids()["t1"] == FROZEN["out_of_stock"]
     assert shop.ids()["p3"] == shop.ids()["p1"]
 
     merge, split = clustercar.json("corrections", shop.name)["corrections"]

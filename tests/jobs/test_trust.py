@@ -33,6 +33,7 @@ def test_a_non_match_is_explained_by_its_conflict_and_names_the_runner_up(shop, 
 def test_only_what_the_last_run_saw_is_explained(shop, clustercar):
     assert "has not been clustered" in clustercar.refusal("explain", shop.name, "k1")
     shop.cluster()
+    assert "not UTF-8" in clustercar.refusal("explain", shop.name, "k\udcff")
     shop.update("k1", title=TOASTER)
     assert "changed since the last run" in clustercar.refusal("explain", shop.name, "k1")
 
@@ -52,7 +53,7 @@ def test_a_new_title_is_matched_within_its_partition(new_shop, engine):
 
 
 def test_evaluate_gives_the_papers_f_and_the_pair_scores(new_shop, clustercar):
-    truth = {"k1": "0", "k2": "0", "k3": "other", "p1": "phone", "p2": "phone", "d1": None}
+    truth = {"k1": "0", "k2": "0", "k3": "Phone", "p1": "phone", "p2": "phone", "d1": None}
     shop = new_shop().create({id_: {"title": TITLES[id_], "product": truth[id_]} for id_ in TITLES})
     evaluate = ("evaluate", shop.name, "--truth-field", "product")
     assert "Run `clustercar cluster` first" in clustercar.refusal(*evaluate)

@@ -38,6 +38,12 @@ class Commands(click.Group):
         ).command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        for argument in args:
+            if argument.encode(errors="replace").decode() != argument:
+                raise click.UsageError(f"{argument!a} is not UTF-8 text.")
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

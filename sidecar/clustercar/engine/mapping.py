@@ -75,7 +75,8 @@ def indices_of(engine: Engine, name: str) -> list[Index]:
 
 
 def exists(engine: Engine, name: str) -> bool:
-    return engine.call("GET", index_path(name, "_alias"), allow=[404]).get("status") != 404
+    reply: Json = engine.call("GET", index_path(name, "_alias"), allow=[404])
+    return reply.get("status") != 404
 
 
 def create_if_absent(engine: Engine, name: str, body: Json) -> None:

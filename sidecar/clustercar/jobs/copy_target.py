@@ -1,6 +1,7 @@
 """The new index of `--into`, and the alias that is switched to it."""
 
 import re
+from contextlib import suppress
 
 from clustercar.engine.client import Engine, Json, index_path, path
 from clustercar.engine.errors import RefusalError
@@ -53,7 +54,10 @@ def create_target(engine: Engine, indices: list[Index], name: str) -> None:
     )
 
 
-def complete_mapping(engine: Engine, indices: list[Index], name: str) -> None:
+def prepare_target(engine: Engine, source: str, indices: list[Index], name: str) -> None:
+    # A template may have added aliases, which would show half a copy beside the source.
+    for alias in indices_of(engine, name)[0].aliases:
+        engine.call("DELETE", index_path(name, "_alias", alias), allow=[404])
     for index in indices[1:]:
         try:
             engine.call("PUT", index_path(name, "_mapping"), index.mappings)
@@ -68,6 +72,12 @@ def complete_mapping(engine: Engine, indices: list[Index], name: str) -> None:
     preflight.check_readable(created)
     preflight.check_rewritable(created)
     preflight.map_our_fields(engine, created)
+    # Where the source's versions are not plainly external, the copy's must not seem so.
+    with suppress(MappingError):
+        preflight.check_sample(engine, source, preflight.unvouched(indices))
+        marks = {"clustercar": preflight.marks(created[0]) | {"versions": "internal"}}
+        meta = created[0].mappings.get("_meta", {}) | marks
+        engine.call("PUT", index_path(name, "_mapping"), {"_meta": meta})
 
 
 def restore_pipelines(engine: Engine, indices: list[Index], name: str) -> None:

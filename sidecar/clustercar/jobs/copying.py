@@ -20,8 +20,8 @@ from clustercar.jobs.rounds import run_round
 from clustercar.jobs.site import Site, overlapped
 from clustercar.jobs.stamps import our_fields
 from clustercar.jobs.state.catalogue import Catalogue, View
-from clustercar.jobs.state.corrections import CORRECTION, SUCCESSOR
 from clustercar.jobs.state.ledgers import Shelf
+from clustercar.jobs.state.moving import copy_decisions, copy_ledger
 from clustercar.jobs.state.store import Store
 
 # Set during the copy, since a later update would raise the versions that the copy keeps.
@@ -45,7 +45,7 @@ def copy_into(
     engine = site.engine
     copy_target.create_target(engine, view.indices, name)
     try:
-        copy_target.complete_mapping(engine, view.indices, name)
+        copy_target.prepare_target(engine, view.source, view.indices, name)
         partitions = list(partitions_of(engine, view.source, plan.key_field))
         sent = sum(site.spread(partial(_copy_partition, source=view.source, name=name), partitions))
         refresh(engine, name)
@@ -130,9 +130,7 @@ def _reindex(engine: Engine, body: Json) -> int:
 def _hand_over_state(site: Site, plan: Plan, name: str, partitions: list[Partition]) -> None:
     """The copy starts a catalogue of its own, with the same products and corrections."""
     ours, theirs = Store(site.engine, plan.catalogue.source), Store(site.engine, name)
-    theirs.create()
-    for kind in (CORRECTION, SUCCESSOR):
-        theirs.put_many(kind, ours.all(kind).items())
+    copy_decisions(ours, theirs)
     list(site.spread(partial(_copy_ledger, source=ours.source, name=name), partitions))
     catalogue = replace(
         plan.catalogue, source=name, consented=[], disputed=None, origin=ours.source
@@ -142,11 +140,7 @@ def _hand_over_state(site: Site, plan: Plan, name: str, partitions: list[Partiti
 
 
 def _copy_ledger(site: Site, partition: Partition, source: str, name: str) -> None:
-    shelf = Shelf(Store(site.engine, source), partition.name)
-    if ledger := shelf.load():
-        target = Shelf(Store(site.engine, name), partition.name)
-        target.load()
-        target.save(ledger, shelf.notes)
+    copy_ledger(Store(site.engine, source), Store(site.engine, name), partition.name)
 
 
 def _follow_the_copy(site: Site, catalogue: Catalogue) -> None:

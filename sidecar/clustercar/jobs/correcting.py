@@ -124,9 +124,7 @@ class _Edit:
                     rows.routing.text(row),
                     int(ledger.score[row]),
                     row in self.rows,
-                    int(rows.fingerprint[row])
-                    if kind == "merge" and row not in self.rows
-                    else None,
+                    int(rows.fingerprint[row]),
                 )
                 for row in named_first
             ]
@@ -146,11 +144,16 @@ class _Edit:
     def apply(self, correction: Correction) -> Json:
         engine, view, catalogue = self._engine, self._view, self._view.clustered
         # Offers that no run has been allowed to update get the correction with the next copy.
-        writes = all(index.uuid in catalogue.consented for index in view.indices)
+        rows = self.ledger.rows
+        names = {
+            rows.indices[number] for number in np.unique(rows.index[self.ledger.live]).tolist()
+        }
+        indices = [index for index in view.indices if index.name in names]
+        writes = all(index.uuid in catalogue.consented for index in indices)
         if writes:
-            preflight.check_rewritable(view.indices)
-            preflight.check_unblocked(view.indices)
-            preflight.check_sample(engine, view.source, in_place=True)
+            preflight.check_rewritable(indices)
+            preflight.check_unblocked(indices)
+            preflight.check_sample(engine, view.source, preflight.unvouched(indices))
         ensure_summary(engine, view.source)
         _save(engine, catalogue, correction)
         reader = Reader(view.source, source_paths(view.indices, catalogue.recipe), None)

@@ -21,6 +21,7 @@ PLACEMENT = {
     "label": np.int32(NO_LABEL),
 }
 _DEAD_SHARE = 0.25
+_REMEMBERED = 10_000
 
 
 @dataclass
@@ -38,6 +39,8 @@ class Ledger:
     calibration: dict[str, float] = field(default_factory=dict)
     unsummarised: Keys = field(default_factory=lambda: np.empty(0, np.int64))
     """Products whose summary may be out of date."""
+    departed: Keys = field(default_factory=lambda: np.empty(0, np.int64))
+    """Offers that have left, oldest first, as runs of identity, product, score and flag."""
 
     @classmethod
     def unplaced(cls, rows: Rows) -> "Ledger":
@@ -67,6 +70,20 @@ class Ledger:
     def copy_placement(self, origins: Places, targets: Places) -> None:
         for name in PLACEMENT:
             getattr(self, name)[targets] = getattr(self, name)[origins]
+
+    def retire(self, rows: Places) -> None:
+        """Let offers die, but remember their products, since most are only out of stock."""
+        self.live[rows] = False
+        self.touch(self.product[rows])
+        placement = (self.product[rows], self.score[rows], self.representative[rows])
+        table = np.vstack(
+            [self.departures, np.column_stack([self.rows.identity[rows], *placement])]
+        )
+        self.departed = table[-max(_REMEMBERED, len(self.departures), len(self.rows)) :].ravel()
+
+    @property
+    def departures(self) -> Keys:
+        return self.departed.reshape(-1, 4)
 
     def new_product(self) -> int:
         """A number for a product that has no id yet."""

@@ -4,7 +4,7 @@ The ledger is committed before any offer is written. A run that dies earlier has
 nothing, and one that dies later leaves the next run the same writes to finish.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,11 +12,11 @@ from clustercar.engine.client import Json
 from clustercar.jobs.changes import read_changes, read_everything
 from clustercar.jobs.ledger import Ledger
 from clustercar.jobs.partitions import Partition
-from clustercar.jobs.placement import absorb, label_products, place_all, place_arrivals
+from clustercar.jobs.placement import Absorbed, absorb, label_products, place_all, place_arrivals
 from clustercar.jobs.planning import Plan
-from clustercar.jobs.product_ids import inherit_ids, mint_ids
+from clustercar.jobs.product_ids import follow_successors, inherit_ids, mint_ids
 from clustercar.jobs.recipe import Recipe
-from clustercar.jobs.replay import Replayed, replay
+from clustercar.jobs.replay import Retirements, apply_new, bind, defend, keep_hand_made
 from clustercar.jobs.report import Report, census, from_census, weakest_products
 from clustercar.jobs.rows import Keys, Rows, find
 from clustercar.jobs.site import Site
@@ -31,7 +31,7 @@ from clustercar.jobs.write_back import write_back
 @dataclass(frozen=True)
 class _Placed:
     ledger: Ledger
-    replayed: Replayed
+    retirements: Retirements
     report: Report
 
 
@@ -52,7 +52,8 @@ def correct_partition(
     site: Site, plan: Plan, partition: Partition, shelf: Shelf, ledger: Ledger
 ) -> Report:
     """Apply the corrections to a loaded ledger, without looking for other changes."""
-    placed = _Placed(ledger, replay(ledger, plan.corrections, shelf.notes["applied"]), Report())
+    retirements = apply_new(ledger, bind(ledger, plan.corrections), shelf.notes["applied"])
+    placed = _Placed(ledger, retirements, Report())
     return _finish(site, plan, partition, shelf, placed, shelf.notes)
 
 
@@ -69,34 +70,49 @@ def _place(site: Site, plan: Plan, partition: Partition, shelf: Shelf, expected:
     site.advance("Clustering", 0, expected)
 
     recipe = Recipe.from_json(shelf.notes["recipe"]) if stored else None
+    retirements = Retirements()
     if recipe and recipe.reads_like(plan.catalogue.recipe):
         absorbed = absorb(ledger, changes)
         report = Report(added=absorbed.added, changed=absorbed.changed, removed=absorbed.removed)
-        # Where no offer has stayed, nothing is gained by placing the new ones one by one.
+        # Where no offer has stayed, the new ones get a full run.
         current = current and bool(ledger.product[ledger.live].any())
-        if current or len(absorbed.ghosts):
-            place_arrivals(ledger, absorbed.ghosts, recipe.settings)
+        # A rebuild, too, first has to know which of the changed offers are still their product.
+        if current or len(absorbed.ghosts) or absorbed.previous.any() or plan.corrections:
+            retirements = _update(ledger, absorbed, recipe, plan, shelf.notes["applied"])
     else:
-        report = Report(
-            added=int((ledger.rows_of(changes.seen.key) < 0).sum()), removed=len(changes.gone)
-        )
-    if current:
-        replayed = replay(ledger, plan.corrections, shelf.notes["applied"])
-    else:
+        added = int((ledger.rows_of(changes.seen.key) < 0).sum())
+        report = Report(added=added, removed=len(changes.gone))
+    if not current:
         rows = changes.seen
         former = _former_ids(ledger, rows) if stored else _ids_on_offers(plan, partition, rows)
-        ledger, replayed = _rebuilt(plan, rows, former, ledger.unsummarised)
+        ledger = _rebuilt(ledger, plan, rows, former, retirements)
     site.advance("Clustering", expected)
-    return _Placed(ledger, replayed, report)
+    return _Placed(ledger, retirements, report)
 
 
-def _rebuilt(plan: Plan, rows: Rows, former: Keys, unsummarised: Keys) -> tuple[Ledger, Replayed]:
-    ledger = Ledger.unplaced(rows)
+def _update(
+    ledger: Ledger, absorbed: Absorbed, recipe: Recipe, plan: Plan, applied: list[str]
+) -> Retirements:
+    unplaced, bound = ledger.product == 0, bind(ledger, plan.corrections)
+    place_arrivals(ledger, absorbed.ghosts, recipe.settings)
+    defend(ledger, bound, unplaced, absorbed.previous)
+    retirements = apply_new(ledger, bound, applied)
+    taken = np.isin(
+        absorbed.claims, [*ledger.product[ledger.live & unplaced], *retirements.successors]
+    )
+    retirements.successors |= inherit_ids(ledger, np.where(taken, 0, absorbed.claims))
+    return retirements
+
+
+def _rebuilt(old: Ledger, plan: Plan, rows: Rows, former: Keys, retirements: Retirements) -> Ledger:
+    ledger = replace(Ledger.unplaced(rows), departed=old.departed, unsummarised=old.unsummarised)
     place_all(ledger, plan.catalogue.recipe.settings)
-    replay(ledger, plan.corrections, applied=())
-    successors = inherit_ids(ledger, former)
-    ledger.touch(np.concatenate([unsummarised, ledger.product]))
-    return ledger, Replayed(successors)
+    bound = bind(ledger, plan.corrections)
+    if not former.any():
+        apply_new(ledger, bound, applied=())
+    retirements.successors |= inherit_ids(ledger, keep_hand_made(ledger, bound, former))
+    ledger.touch(ledger.product)
+    return ledger
 
 
 def _former_ids(ledger: Ledger, rows: Rows) -> Keys:
@@ -125,6 +141,7 @@ def _finish(
     ledger, report, source = placed.ledger, placed.report, plan.catalogue.source
     commit = shelf.notes.get("commit", 0) + 1
     mint_ids(ledger, f"{source} {partition.name} {plan.catalogue.layout} {commit}")
+    follow_successors(ledger, placed.retirements.successors)
     label_products(ledger)
     ledger = ledger.compacted()
     counts = census(ledger)
@@ -136,7 +153,7 @@ def _finish(
     site.advance("Writing", 0)
     applied = [each.id for each in plan.corrections if each.undone_at is None]
     notes = notes | {"commit": commit, "census": counts, "applied": applied, "digest": None}
-    _record_successors(shelf.store, placed.replayed)
+    _record_successors(shelf.store, placed.retirements)
     unwritten = plan.writes and len(ledger.unwritten())
     if unwritten or len(ledger.unsummarised):
         shelf.save(ledger, notes)
@@ -151,12 +168,12 @@ def _finish(
     return report
 
 
-def _record_successors(store: Store, replayed: Replayed) -> None:
-    store.delete(SUCCESSOR, map(product_text, replayed.revived))
+def _record_successors(store: Store, retirements: Retirements) -> None:
+    store.delete(SUCCESSOR, map(product_text, retirements.revived))
     store.put_many(
         SUCCESSOR,
         (
             (product_text(old), {"id": product_text(new)})
-            for old, new in replayed.successors.items()
+            for old, new in retirements.successors.items()
         ),
     )

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from clustercar.jobs.changes import Changes
 from clustercar.jobs.ledger import NO_LABEL, Ledger
 from clustercar.jobs.ragged import Places
-from clustercar.jobs.rows import find
+from clustercar.jobs.rows import Keys, find
 from clustercar.jobs.stamps import SCORE_STEPS
 from clustercar.offers.clustering import Clustering, cluster, extend
 from clustercar.offers.labels import labels
@@ -25,6 +25,10 @@ class Absorbed:
     ghosts: Places
     """Rows that have just died. They still draw offers to their product during this run, so
     that an offer which is reworded, or sent again under a new id, keeps its product."""
+    previous: Keys
+    """By row, the product that an offer had before it changed or went away, or 0."""
+    claims: Keys
+    """The same, for the offers that are back unchanged but have to be placed again."""
 
 
 def absorb(ledger: Ledger, changes: Changes) -> Absorbed:
@@ -39,22 +43,49 @@ def absorb(ledger: Ledger, changes: Changes) -> Absorbed:
         getattr(rows, name)[kept] = getattr(seen, name)[same]
 
     outdated = known[(known >= 0) & ~same]
-    dead = np.concatenate([outdated, changes.gone])
-    ledger.live[dead] = False
-    ledger.touch(ledger.product[np.concatenate([dead, kept[repriced]])])
+    ledger.touch(ledger.product[kept[repriced]])
     arrivals = ledger.append(seen.take(np.flatnonzero(~same)))
 
     # The same offer in another index, as after an alias is switched, is not placed again.
-    identity = ledger.rows.id_hash ^ ledger.rows.fingerprint
+    identity = ledger.rows.identity
     origins = find(identity, identity[arrivals], changes.gone)
     moved = origins[origins >= 0]
     ledger.copy_placement(moved, arrivals[origins >= 0])
-    return Absorbed(
-        added=len(arrivals) - len(outdated) - len(moved),
-        changed=len(outdated),
-        removed=len(np.setdiff1d(changes.gone, moved)),
-        ghosts=np.setdiff1d(dead, moved),
+    ledger.live[moved] = False
+    ledger.touch(ledger.product[moved])
+    removed = np.setdiff1d(changes.gone, moved)
+    ghosts = np.concatenate([outdated, removed])
+    ledger.live[ghosts] = False
+
+    claims = _welcome_back(ledger, arrivals[origins < 0])
+    previous = claims.copy()
+    previous[arrivals[known[~same] >= 0]] = ledger.product[outdated]
+    ledger.retire(ghosts)
+    added = len(arrivals) - len(outdated) - len(moved)
+    return Absorbed(added, len(outdated), len(removed), ghosts, previous, claims)
+
+
+def _welcome_back(ledger: Ledger, arrivals: Places) -> Keys:
+    """An offer that returns unchanged rejoins its product.
+
+    One that would be alone there is placed again, since another shop may have founded the same
+    product meanwhile, and only gets a claim on its old id.
+    """
+    table = ledger.departures
+    found = find(table[:, 0], ledger.rows.identity[arrivals], np.arange(len(table))[::-1])
+    rows, (identity, product, score, representative) = (
+        arrivals[found >= 0],
+        table[found[found >= 0]].T,
     )
+    ledger.departed = table[~np.isin(table[:, 0], identity)].ravel()
+    _, numbers, counts = np.unique(product, return_inverse=True, return_counts=True)
+    joins = (counts[numbers] > 1) | np.isin(product, ledger.product[ledger.live])
+    ledger.product[rows[joins]], ledger.score[rows[joins]] = product[joins], score[joins]
+    ledger.representative[rows[joins]] = representative[joins]
+    ledger.touch(product[joins])
+    claims = np.zeros(len(ledger.rows), np.int64)
+    claims[rows[~joins]] = product[~joins]
+    return claims
 
 
 def place_arrivals(ledger: Ledger, ghosts: Places, settings: Settings) -> None:

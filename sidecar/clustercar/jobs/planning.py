@@ -13,7 +13,7 @@ from clustercar.jobs.partitions import disputed_ids
 from clustercar.jobs.reading import Reader
 from clustercar.jobs.recipe import Recipe
 from clustercar.jobs.rows import stable_hash
-from clustercar.jobs.state.catalogue import Catalogue, View, view_of
+from clustercar.jobs.state.catalogue import Catalogue, View, require_one_catalogue, view_of
 from clustercar.jobs.state.corrections import Correction, load_corrections
 from clustercar.jobs.state.store import Store
 from clustercar.jobs.summary import ensure_summary
@@ -82,8 +82,9 @@ def checked_view(engine: Engine, request: Request, sample: bool = True) -> View:
     preflight.check_rewritable(view.indices)
     if request.writes:
         preflight.check_unblocked(view.indices)
+        require_one_catalogue(engine, view)
     if sample:
-        preflight.check_sample(engine, view.source, in_place=request.writes)
+        preflight.check_sample(engine, view.source, versions_in=_to_update(request, view))
     if request.writes and not request.in_place and (names := lacking_consent(view)):
         raise ConsentError(
             f"Writing ids into {', '.join(map(repr, names))} raises each offer's _version, which "
@@ -91,6 +92,10 @@ def checked_view(engine: Engine, request: Request, sample: bool = True) -> View:
             "write into a copy with --into NEW_INDEX."
         )
     return view
+
+
+def _to_update(request: Request, view: View) -> frozenset[str]:
+    return preflight.unvouched(view.indices if request.writes else [])
 
 
 def lacking_consent(view: View) -> list[str]:
@@ -133,7 +138,9 @@ def prepare(engine: Engine, request: Request, view: View) -> Plan:
     context = (summary, recipe.price_field, request.writes, [index.uuid for index in view.indices])
     return Plan(
         catalogue,
-        Reader(view.source, source_paths(view.indices, recipe), analysis, request.writes),
+        Reader(
+            view.source, source_paths(view.indices, recipe), analysis, _to_update(request, view)
+        ),
         key_field,
         str(stable_hash(repr(context))),
         load_corrections(store),

@@ -1,6 +1,7 @@
 """What is checked before the first write to a user's index."""
 
 import json
+from collections.abc import Collection
 from decimal import Decimal
 
 import orjson
@@ -63,8 +64,8 @@ def check_unblocked(indices: list[Index]) -> None:
                 )
 
 
-def check_sample(engine: Engine, source: str, in_place: bool) -> None:
-    """Look at random documents for what no mapping shows."""
+def check_sample(engine: Engine, source: str, versions_in: Collection[str]) -> None:
+    """Look at random documents for what no mapping shows; at versions, only in some indices."""
     query: Json = {"function_score": {"random_score": {}}}
     body = {"size": SAMPLE, "query": query, "version": True, "seq_no_primary_term": True}
 
@@ -74,7 +75,7 @@ def check_sample(engine: Engine, source: str, in_place: bool) -> None:
         return whole(json.loads(reply.body, parse_float=Decimal))
 
     for hit in retrying(fetch, engine.attempts)["hits"]["hits"]:
-        if in_place:
+        if hit["_index"] in versions_in:
             check_version(hit)
         place = f"Document {hit['_id']!r} of {hit['_index']!r}"
         if (number := _shortened_number(hit["_source"])) is not None:
@@ -99,9 +100,19 @@ def check_version(hit: Json) -> None:
         )
 
 
+def unvouched(indices: list[Index]) -> frozenset[str]:
+    """The indices whose versions tell something. A copy keeps them, but numbers its writes anew."""
+    return frozenset(index.name for index in indices if marks(index).get("versions") != "internal")
+
+
 def made_by_load(index: Index) -> bool:
-    marks = index.mappings.get("_meta", {}).get("clustercar")
-    return isinstance(marks, dict) and marks.get("created_by") == "load"
+    return marks(index).get("created_by") == "load"
+
+
+def marks(index: Index) -> Json:
+    """What we noted in the mapping of an index that we created."""
+    noted = index.mappings.get("_meta", {}).get("clustercar")
+    return noted if isinstance(noted, dict) else {}
 
 
 def map_our_fields(engine: Engine, indices: list[Index]) -> None:

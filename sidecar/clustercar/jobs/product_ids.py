@@ -12,7 +12,7 @@ Successors = dict[int, int]
 def inherit_ids(ledger: Ledger, former: Keys) -> Successors:
     """Each former id follows most of its offers; of several, a product keeps the best shared.
 
-    `former` is each row's earlier id, or 0.
+    `former` is each row's earlier id, or 0. A product that has an id already keeps it.
     """
     voters = ledger.rows.in_hash_order(np.flatnonzero(ledger.live & (former > 0)))
     if not len(voters):
@@ -26,12 +26,26 @@ def inherit_ids(ledger: Ledger, former: Keys) -> Successors:
     best_first = np.lexsort((first, sizes[pair_product], -shared))
     claims = best_first[np.sort(np.unique(pair_id[best_first], return_index=True)[1])]
     winners = claims[np.unique(pair_product[claims], return_index=True)[1]]
+    winners = winners[products[pair_product[winners]] < 0]
     products[pair_product[winners]] = ids[pair_id[winners]]
     ledger.product = products[numbers]
+    ledger.touch(ids)
     losers = np.setdiff1d(claims, winners)
     return dict(
         zip(ids[pair_id[losers]].tolist(), products[pair_product[losers]].tolist(), strict=True)
     )
+
+
+def follow_successors(ledger: Ledger, successors: Successors) -> None:
+    """An offer that comes back must not bring a retired id back to life."""
+    products = ledger.departures[:, 1]
+    for row in np.flatnonzero(np.isin(products, list(successors))).tolist():
+        product = int(products[row])
+        for _ in successors:
+            if product not in successors:
+                break
+            product = successors[product]
+        products[row] = product
 
 
 def mint_ids(ledger: Ledger, occasion: str) -> None:

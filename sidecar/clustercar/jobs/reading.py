@@ -29,13 +29,18 @@ MAX_VALUES, MAX_CHARACTERS = 32, 1_000
 _merchant_key = lru_cache(maxsize=65_536)(merchant_key)
 
 
+class IndexJoinedError(MappingError):
+    """An alias gained an index after the run had checked its indices."""
+
+
 @dataclass(frozen=True)
 class Reader:
     source: str
     paths: dict[str, SourcePaths]
     analysis: Analysis | None
     """None leaves the terms out."""
-    refuse_external_versions: bool = False
+    versions_in: frozenset[str] = frozenset()
+    """The indices in which an external version is refused."""
     identifier_is_truth: bool = False
     """A truth value is kept as it is, where an identifier may be a placeholder."""
 
@@ -71,12 +76,12 @@ class Reader:
         return retrying(lambda: joined(parts()), site.engine.attempts)
 
     def rows(self, engine: Engine, hits: list[Json]) -> Rows:
-        if self.refuse_external_versions:
-            for hit in hits:
+        for hit in hits:
+            if hit["_index"] in self.versions_in:
                 check_version(hit)
         indices = {name: number for number, name in enumerate({hit["_index"] for hit in hits})}
         if strangers := indices.keys() - self.paths.keys():
-            raise MappingError(
+            raise IndexJoinedError(
                 f"Index {min(strangers)!r} joined {self.source!r} just now. Run again."
             )
         sources = [hit.get("_source", {}) for hit in hits]
@@ -86,7 +91,7 @@ class Reader:
         ]
         ids, routings = [hit["_id"] for hit in hits], [hit.get("_routing", "") for hit in hits]
         vocabulary, terms = self._terms(engine, offers)
-        to_key = merchant_key if self.identifier_is_truth else identifier_key
+        to_key = stable_hash if self.identifier_is_truth else identifier_key
         return Rows(
             list(indices),
             vocabulary,

@@ -65,6 +65,11 @@ class Rows:
     def columns(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in COLUMNS}
 
+    @property
+    def identity(self) -> Keys:
+        """The same for the same offer with the same text, in whichever index."""
+        return self.id_hash ^ self.fingerprint
+
     def take(self, rows: Places) -> "Rows":
         return replace(self, **{name: column.take(rows) for name, column in self.columns.items()})
 

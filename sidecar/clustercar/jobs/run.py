@@ -13,6 +13,7 @@ from clustercar.errors import BusyError, InputError, MappingError
 from clustercar.jobs.copying import check_copy, copy_into
 from clustercar.jobs.partitions import source_digest
 from clustercar.jobs.planning import Plan, Request, checked_view, prepare
+from clustercar.jobs.reading import IndexJoinedError
 from clustercar.jobs.recipe import Recipe
 from clustercar.jobs.report import Report
 from clustercar.jobs.rounds import run_round
@@ -20,6 +21,7 @@ from clustercar.jobs.site import Hire, Site, StoppedError, ThisProcess, stay_her
 from clustercar.jobs.state.catalogue import View
 from clustercar.jobs.state.lease import JOB, WRITER, Lease
 from clustercar.jobs.state.ledgers import drop_unlisted_pieces
+from clustercar.jobs.state.moving import moved_to_alias
 from clustercar.jobs.state.store import Store
 from clustercar.progress import Progress, silent
 
@@ -46,6 +48,7 @@ def run(
         site = hire(ThisProcess(engine, progress, stop.is_set), view.source, "")
         report = run_round(site, prepare(engine, request, view))
     else:
+        view = moved_to_alias(engine, view) if request.writes else view
         with _job(engine, view, progress, stop, hire) as job, job.writing() as site:
             before = source_digest(engine, view.source) if request.into else {}
             plan, report = job.round(site, request)
@@ -62,7 +65,7 @@ def watch(
         raise InputError(
             "--watch keeps an index itself current, so it takes no --dry-run or --into."
         )
-    view = checked_view(engine, request)
+    view = moved_to_alias(engine, checked_view(engine, request))
     # The loop itself tries for ever, so that no single request needs to delay a stop.
     engine = engine.with_attempts(_WATCH_ATTEMPTS)
     settled, retry_at, first = None, float("inf"), True
@@ -85,6 +88,8 @@ def watch(
                 if not error.transient and error.status < 500:
                     raise
                 log.warning("%s Trying again.", error)
+            except IndexJoinedError:
+                continue
             stop.wait(interval)
 
 
@@ -123,12 +128,8 @@ class _Job:
         # Looked at again, since another job may have finished while this one waited.
         view = checked_view(site.engine, request, sample)
         stored = view.catalogue.recipe if view.catalogue else None
-        if (
-            stored
-            and request.writes
-            and request.recipe.over(stored).partition_field != stored.partition_field
-        ):
-            # Only ids that stand on the offers cross to new partitions, so restore wiped ones.
+        if stored and not request.recipe.over(stored).reads_like(stored):
+            # Only the old settings can tell which offers have changed, and restore wiped ids.
             with suppress(MappingError):
                 as_before = replace(request, recipe=Recipe(), rebuild=False)
                 run_round(site, prepare(site.engine, as_before, view))

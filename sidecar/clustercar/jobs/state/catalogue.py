@@ -1,5 +1,6 @@
 """The record that says how a source is clustered, and which state a name leads to."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 
 import msgspec
@@ -8,6 +9,7 @@ from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
 from clustercar.engine.mapping import Index, indices_of
 from clustercar.errors import MappingError, NotFoundError
+from clustercar.jobs.names import state_index
 from clustercar.jobs.recipe import Recipe
 from clustercar.jobs.state.store import Store
 
@@ -82,6 +84,20 @@ def view_of(engine: Engine, name: str) -> View:
     indices = indices_of(engine, name)
     if catalogue := Catalogue.load(Store(engine, name)):
         return View(name, indices, catalogue)
+    return next(_through_relatives(engine, name, indices), View(name, indices, None))
+
+
+def require_one_catalogue(engine: Engine, view: View) -> None:
+    for other in _through_relatives(engine, view.name, view.indices):
+        if other.source != view.source:
+            raise MappingError(
+                f"The offers of {view.name!r} are clustered both as {view.source!r} and as "
+                f"{other.source!r}, and each would overwrite the other's ids. Delete the state "
+                f"that you do not need: {state_index(view.source)} or {state_index(other.source)}."
+            )
+
+
+def _through_relatives(engine: Engine, name: str, indices: list[Index]) -> Iterator[View]:
     relatives = [other for index in indices for other in (index.name, *index.aliases)]
     for other in sorted(set(relatives) - {name}):
         if not (catalogue := _readable_catalogue(engine, other)):
@@ -89,8 +105,7 @@ def view_of(engine: Engine, name: str) -> View:
         ours, theirs = _filters(name, indices), _filters(other, _readable_indices(engine, other))
         # Two filtered aliases on one index usually divide it, as between tenants.
         if ours == theirs or not (all(ours.values()) and theirs and all(theirs.values())):
-            return View(name, indices, catalogue, whole=ours == theirs)
-    return View(name, indices, None)
+            yield View(name, indices, catalogue, whole=ours == theirs)
 
 
 def _filters(name: str, indices: list[Index]) -> dict[str, Json]:

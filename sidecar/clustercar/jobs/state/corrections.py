@@ -18,8 +18,7 @@ class Member:
     score: int
     named: bool
     """Whether the user pointed at this very offer."""
-    fingerprint: int | None
-    """Where it is set, the correction lets go of the offer once its text changes."""
+    fingerprint: int
 
 
 @dataclass(frozen=True)

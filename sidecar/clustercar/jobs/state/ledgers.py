@@ -28,7 +28,7 @@ from clustercar.jobs.state.store import Record, Store
 HEAD, PIECE = "partition", "piece"
 _PIECE_BYTES, _INLINE_BYTES = 512 * 1024, 16 * 1024
 _PIECES_PER_REQUEST = 8
-_OWN_ARRAYS = (*PLACEMENT, "live", "unsummarised")
+_OWN_ARRAYS = (*PLACEMENT, "live", "unsummarised", "departed")
 
 
 @dataclass

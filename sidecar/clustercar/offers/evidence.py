@@ -41,13 +41,13 @@ def weigh_up(profiles: Profiles, a: int, b: int, weights: Weights) -> Evidence:
 
     shared = pair_off(lambda x, y: x["form"] == y["form"]) + pair_off(akin)
     conflicting = [_term(profiles, *pair) for pair in pair_off(rival)]
-    unshared = []
+    unshared: list[Term] = []
     for x, y in [*((x, None) for x in ours), *((None, y) for y in theirs)]:
         term = _term(profiles, x, y)
         (conflicting if term.kind in ("variant", "accessory") else unshared).append(term)
     if shared and all((x["kind"] >= AFTER_FOR) != (y["kind"] >= AFTER_FOR) for x, y in shared):
-        sides = ("for", None) if shared[0][0]["kind"] >= AFTER_FOR else (None, "for")
-        conflicting.append(Term(*sides, "accessory", round(weights.for_conflict, 3)))
+        own, other = ("for", None) if shared[0][0]["kind"] >= AFTER_FOR else (None, "for")
+        conflicting.append(Term(own, other, "accessory", round(weights.for_conflict, 3)))
     score = similarity(profiles, a, b, weights)
     return Evidence(score, [_term(profiles, *pair) for pair in shared], conflicting, unshared)
 

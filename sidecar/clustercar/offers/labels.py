@@ -47,7 +47,7 @@ def labels(
     noisy = (compared >= _FEWEST_USES) & (agreed < 0.03 * compared)
     if offers.merchants.any():
         noisy |= _signatures(offers)
-    noise = {spell(offers.vocabulary[term]) for term in np.flatnonzero(noisy)}
+    noise = {spell(offers.vocabulary[term]) for term in np.flatnonzero(noisy).tolist()}
     words = {word for spelt in noise for word in spelt.split() if word.isalpha()}
 
     @lru_cache(maxsize=1 << 16)

@@ -107,7 +107,7 @@ def search(
             sizes[key] = starts[keys[key] + 1] - starts[keys[key]]
         left, reached = read, 0
         for _ in range(count):
-            key = np.argmin(sizes[:count])
+            key = int(np.argmin(sizes[:count]))
             start, end = starts[keys[key]], starts[keys[key] + 1]
             sizes[key] = 1 << 62
             window = min(left, read // 2)

@@ -14,7 +14,8 @@ from clustercar.offers.weights import Weights
 
 # A shop with few coded offers is taken to behave like the others.
 _PRIOR_OFFERS = 10
-_STRICT = 0.9
+# Equal titles are parted only in a shop this strict, and with this many coded offers to go by.
+_STRICT, _ENOUGH_EVIDENCE = 0.7, 20
 _SHORTEST_TELLING_CODE = 5
 _MOST_TITLES_OF_A_PRODUCT = 20
 _UNCODED_SHARE = 0.1
@@ -65,7 +66,9 @@ def habits(
     repeats /= np.bincount(shop, evidence * coded, shops) + _PRIOR_OFFERS
     strictness = np.clip(weights.lenient - weights.habit * repeats, 0, 1).astype(np.float32)
     strictness[0] = 0
-    apart = (code == NONE) & (strictness[shop] > _STRICT)
+    apart = (
+        (code == NONE) & (strictness[shop] > _STRICT) & (evidence[coded].sum() >= _ENOUGH_EVIDENCE)
+    )
     apart[first] = False
     overlap = float((accompanied & coded).sum() / (coded.sum() + _PRIOR_OFFERS))
     return Habits(strictness, overlap, apart)

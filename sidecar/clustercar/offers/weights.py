@@ -57,8 +57,8 @@ class Weights(NamedTuple):
     crowd: float = 0.212
 
     # Shops: the effect of a strict one, and how its share of repeats makes it strict.
-    shop_clash: float = 0.68
-    clash_power: float = 0.523
+    shop_clash: float = 0.7
+    clash_power: float = 0.35
     shop_bonus: float = 0.5
     lenient: float = 1.5
     habit: float = 1.4

@@ -66,4 +66,4 @@ def minhash_graph(titles: list[str], least: float) -> coo_matrix:
         edges += [(other, row, value) for other, value in zip(others, agreement, strict=True)]
         index.insert(row, sketch)
     rows, columns, data = zip(*edges, strict=True)
-    return coo_matrix((data, (rows, columns)), shape=(len(titles),) * 2)
+    return triu(coo_matrix((data, (rows, columns)), shape=(len(titles),) * 2), 1)

@@ -97,10 +97,14 @@ def search(
     """Fill row `i` of `found` with the neighbours of `wanted[i]`."""
     keys, weights = np.empty(_KEYS, np.int32), np.empty(_KEYS, np.float32)
     sizes = np.empty(_KEYS, np.int64)
-    overlap = np.zeros(len(postings.mass), np.float32)
+    # A candidate's overlap and mass are read together, so they share a cache line.
+    tally = np.zeros((len(postings.mass), 2), np.float32)
+    overlap, mass = tally[:, 0], tally[:, 1]
+    for profile in range(len(mass)):
+        mass[profile] = postings.mass[profile]
     touched = np.empty(read + 1, np.int32)
     best, best_overlap = np.empty(scored, np.int32), np.empty(scored, np.float32)
-    posted, starts, mass = postings
+    posted, starts = postings.profiles, postings.starts
     for row, profile in enumerate(wanted):
         count = _keys(profiles, profile, keys, weights)
         for key in range(count):

@@ -160,12 +160,15 @@ def run_passes(
 
 @kernel
 def score_members(
-    profiles: Profiles, graph: Graph, members: NDArray[Any], score: NDArray[np.float32], w: Weights
+    profiles: Profiles,
+    graph: Graph,
+    members: NDArray[Any],
+    order: NDArray[np.int32],
+    score: NDArray[np.float32],
+    w: Weights,
 ) -> None:
-    """Each new offer's mean similarity to the representatives with another title; else 1."""
-    for offer in range(len(members)):
-        if members[offer]["settled"]:
-            continue
+    """Each listed offer's mean similarity to the representatives with another title; else 1."""
+    for offer in order:
         own, total, count = members[offer]["profile"], 0.0, 0
         at = members[group_of(members, offer)]["first_representative"]
         while at != NONE:

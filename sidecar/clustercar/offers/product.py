@@ -52,7 +52,7 @@ class ProductMatcher:
         cluster, score = known.cluster.astype(np.int32), known.score.astype(np.float32)
         representative = known.representative.copy()
         groups.read_out(members, cluster, representative)
-        passes.score_members(self._profiles, graph, members, score, self._weights)
+        passes.score_members(self._profiles, graph, members, order, score, self._weights)
         score[joined_by_identifier(self.identifier, cluster) & (known.cluster < 0)] = 1
         return Clustering(cluster, score, representative, {"epsilon": epsilon, "eta": eta})
 

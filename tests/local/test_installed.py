@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -25,19 +26,31 @@ def from_git(folder):
     return f"git+{CHECKOUT.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [from_wheel, from_git])
-def test_an_installed_package_runs_both_jobs(package, engine_url, tmp_path):
-    uv, python = (sys.executable, "-m", "uv"), tmp_path / "env/bin/python"
-    output(*uv, "venv", "--python", sys.executable, "env", cwd=tmp_path)
+def install_and_run(package, folder, engine_url):
+    uv, python = (sys.executable, "-m", "uv"), folder / "env/bin/python"
+    output(*uv, "venv", "--python", sys.executable, "env", cwd=folder)
     pins = ("--constraint", CHECKOUT / "requirements.lock")
-    output(*uv, "pip", "install", "--python", python, *pins, package(tmp_path), cwd=tmp_path)
-
+    output(*uv, "pip", "install", "--python", python, *pins, package(folder), cwd=folder)
     arguments = ("demo", "--url", engine_url, "--port", "0", "--no-serve", "--json")
-    summary = json.loads(output(python.with_name("clustercar"), *arguments, cwd=tmp_path))
+    summary = json.loads(output(python.with_name("clustercar"), *arguments, cwd=folder))
+    return summary, next(folder.glob("env/lib/*/site-packages/clustercar"))
+
+
+@pytest.fixture(scope="module")
+def runs(engine_url, tmp_path_factory):
+    """Side by side, since each spends most of its time compiling kernels on one core."""
+    with ThreadPoolExecutor() as pool:
+        return {
+            package: pool.submit(install_and_run, package, tmp_path_factory.mktemp("x"), engine_url)
+            for package in (from_wheel, from_git)
+        }
+
+
+@pytest.mark.parametrize("package", [from_wheel, from_git])
+def test_an_installed_package_runs_both_jobs(runs, package):
+    summary, home = runs[package].result()
     assert 700 < summary["catalogue"]["products"] < 1_100
     assert len(summary["search"]["groups"]) >= 3
-
-    (home,) = tmp_path.glob("env/lib/*/site-packages/clustercar")
     for folder, copy in {
         **{name: home / "shipped" / name for name in ("analyzers", "index_templates", "kibana")},
         "sidecar/clustercar/web/page": home / "web/page",

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from clustercar.engine.client import index_path
-from clustercar.jobs.background import JOB, SILENCE_SECONDS
+from clustercar.jobs.background.records import JOB, SILENCE_SECONDS
 from clustercar.jobs.names import state_index
 from clustercar.jobs.state.store import Store
 from tests.support.catalogues import product_ids, unclustered_catalogue

@@ -16,7 +16,7 @@ from clustercar.cli.shared import (
 )
 from clustercar.errors import InputError
 from clustercar.evaluation.metrics import scores
-from clustercar.jobs.labelled import truth_and_products
+from clustercar.jobs.reading.labelled import truth_and_products
 from clustercar.jobs.state.catalogue import view_of
 
 

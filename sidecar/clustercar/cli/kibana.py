@@ -8,8 +8,8 @@ import click
 from clustercar.cli.shared import connect, console, json_option, print_json, url_option
 from clustercar.engine.connection import Connection
 from clustercar.errors import InputError
-from clustercar.jobs.kibana import as_ndjson, saved_objects
-from clustercar.jobs.kibana_import import import_objects
+from clustercar.jobs.kibana.importing import import_objects
+from clustercar.jobs.kibana.objects import as_ndjson, saved_objects
 from clustercar.jobs.state.catalogue import view_of
 
 DEFAULT_KIBANA = "http://localhost:5601"

@@ -16,7 +16,7 @@ from clustercar.cli.shared import (
 )
 from clustercar.errors import InputError
 from clustercar.evaluation.tuning import Trial, Tuning, tune
-from clustercar.jobs.labelled import labelled_partitions
+from clustercar.jobs.reading.labelled import labelled_partitions
 from clustercar.jobs.recipe import Recipe
 from clustercar.jobs.state.catalogue import view_of
 

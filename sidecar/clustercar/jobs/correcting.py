@@ -13,21 +13,21 @@ from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import refresh
 from clustercar.engine.scan import scan_all
 from clustercar.errors import ClustercarError, InputError, NotFoundError
-from clustercar.jobs import preflight
-from clustercar.jobs.fields import source_paths
+from clustercar.jobs.ledger.ragged import Places
+from clustercar.jobs.ledger.stamps import product_text
 from clustercar.jobs.lookup import Located, locate, open_partition
 from clustercar.jobs.names import summary_index
 from clustercar.jobs.partition_run import correct_partition
 from clustercar.jobs.planning import Plan
-from clustercar.jobs.ragged import Places
-from clustercar.jobs.reading import Reader
+from clustercar.jobs.reading.fields import source_paths
+from clustercar.jobs.reading.reader import Reader
 from clustercar.jobs.site import ThisProcess
-from clustercar.jobs.stamps import product_text
 from clustercar.jobs.state.catalogue import Catalogue, View, view_of
 from clustercar.jobs.state.corrections import Correction, Member, load_corrections
 from clustercar.jobs.state.lease import WRITER, Lease
 from clustercar.jobs.state.store import Store
-from clustercar.jobs.summary import ensure_summary
+from clustercar.jobs.writing import preflight
+from clustercar.jobs.writing.summary import ensure_summary
 
 MAX_NAMED, MAX_MOVED = 100, 50_000
 _KEPT_SAMPLE = 1_000

@@ -8,15 +8,15 @@ import numpy as np
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.scan import search
 from clustercar.errors import InputError
-from clustercar.jobs.changes import read_changes
-from clustercar.jobs.fields import source_paths
-from clustercar.jobs.ledger import Ledger
+from clustercar.jobs.ledger.ledger import Ledger
+from clustercar.jobs.ledger.stamps import SCORE_STEPS, product_text
 from clustercar.jobs.lookup import locate, open_partition, partition_with
-from clustercar.jobs.partitions import Partition, Value
 from clustercar.jobs.planning import analysis_for, key_field_of
-from clustercar.jobs.reading import MAX_CHARACTERS, MAX_VALUES, Reader
+from clustercar.jobs.reading.changes import read_changes
+from clustercar.jobs.reading.fields import source_paths
+from clustercar.jobs.reading.partitions import Partition, Value
+from clustercar.jobs.reading.reader import MAX_CHARACTERS, MAX_VALUES, Reader
 from clustercar.jobs.site import ThisProcess
-from clustercar.jobs.stamps import SCORE_STEPS, product_text
 from clustercar.jobs.state.catalogue import View, view_of
 from clustercar.jobs.state.ledgers import Shelf
 from clustercar.jobs.state.store import Store

@@ -7,12 +7,12 @@ import numpy as np
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.scan import search
 from clustercar.errors import InputError, NotFoundError
-from clustercar.jobs.ledger import Ledger
+from clustercar.jobs.ledger.ledger import Ledger
+from clustercar.jobs.ledger.rows import stable_hash
+from clustercar.jobs.ledger.stamps import product_number
 from clustercar.jobs.names import ID_FIELD
-from clustercar.jobs.partitions import Partition, Value, is_multivalued
 from clustercar.jobs.planning import key_field_of
-from clustercar.jobs.rows import stable_hash
-from clustercar.jobs.stamps import product_number
+from clustercar.jobs.reading.partitions import Partition, Value, is_multivalued
 from clustercar.jobs.state.catalogue import View, view_of
 from clustercar.jobs.state.corrections import SUCCESSOR
 from clustercar.jobs.state.ledgers import Shelf

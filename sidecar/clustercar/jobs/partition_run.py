@@ -9,23 +9,29 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clustercar.engine.client import Json
-from clustercar.jobs.changes import read_changes, read_everything
-from clustercar.jobs.ledger import Ledger
-from clustercar.jobs.partitions import Partition
-from clustercar.jobs.placement import Absorbed, absorb, label_products, place_all, place_arrivals
+from clustercar.jobs.ledger.ledger import Ledger
+from clustercar.jobs.ledger.placement import (
+    Absorbed,
+    absorb,
+    label_products,
+    place_all,
+    place_arrivals,
+)
+from clustercar.jobs.ledger.product_ids import follow_successors, inherit_ids, mint_ids
+from clustercar.jobs.ledger.replay import Retirements, apply_new, bind, defend, keep_hand_made
+from clustercar.jobs.ledger.rows import Keys, Rows, find
+from clustercar.jobs.ledger.stamps import product_number, product_text
 from clustercar.jobs.planning import Plan
-from clustercar.jobs.product_ids import follow_successors, inherit_ids, mint_ids
+from clustercar.jobs.reading.changes import read_changes, read_everything
+from clustercar.jobs.reading.partitions import Partition
 from clustercar.jobs.recipe import Recipe
-from clustercar.jobs.replay import Retirements, apply_new, bind, defend, keep_hand_made
 from clustercar.jobs.report import Report, census, from_census, weakest_products
-from clustercar.jobs.rows import Keys, Rows, find
 from clustercar.jobs.site import Site
-from clustercar.jobs.stamps import product_number, product_text
 from clustercar.jobs.state.corrections import SUCCESSOR
 from clustercar.jobs.state.ledgers import Shelf
 from clustercar.jobs.state.store import Store
-from clustercar.jobs.summary import write_summary
-from clustercar.jobs.write_back import write_back
+from clustercar.jobs.writing.summary import write_summary
+from clustercar.jobs.writing.write_back import write_back
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 from clustercar.engine.client import Engine, index_path
 from clustercar.engine.mapping import Index, refresh
 from clustercar.errors import InputError, MappingError
-from clustercar.jobs import preflight
-from clustercar.jobs.analysis import OURS, Analysis, borrowed_analysis, own_analysis
-from clustercar.jobs.fields import partition_key_field, source_paths
+from clustercar.jobs.ledger.rows import stable_hash
 from clustercar.jobs.names import summary_index
-from clustercar.jobs.partitions import disputed_ids
-from clustercar.jobs.reading import Reader
+from clustercar.jobs.reading.analysis import OURS, Analysis, borrowed_analysis, own_analysis
+from clustercar.jobs.reading.fields import partition_key_field, source_paths
+from clustercar.jobs.reading.partitions import disputed_ids
+from clustercar.jobs.reading.reader import Reader
 from clustercar.jobs.recipe import Recipe
-from clustercar.jobs.rows import stable_hash
 from clustercar.jobs.state.catalogue import Catalogue, View, require_one_catalogue, view_of
 from clustercar.jobs.state.corrections import Correction, load_corrections
 from clustercar.jobs.state.store import Store
-from clustercar.jobs.summary import ensure_summary
+from clustercar.jobs.writing import preflight
+from clustercar.jobs.writing.summary import ensure_summary
 
 
 @dataclass(frozen=True)

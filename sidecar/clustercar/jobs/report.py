@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, fields
 import numpy as np
 
 from clustercar.engine.client import Json
-from clustercar.jobs.ledger import Ledger
-from clustercar.jobs.stamps import SCORE_STEPS, product_text
+from clustercar.jobs.ledger.ledger import Ledger
+from clustercar.jobs.ledger.stamps import SCORE_STEPS, product_text
 
 EXAMPLES = 10
 _SIZE_BANDS = {"1": 1, "2": 2, "3-5": 5, "6-10": 10, "11-25": 25, "26-100": 100, "101+": np.inf}

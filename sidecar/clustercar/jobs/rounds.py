@@ -7,8 +7,8 @@ from clustercar.engine.client import Json
 from clustercar.engine.mapping import refresh
 from clustercar.jobs.names import summary_index
 from clustercar.jobs.partition_run import run_partition
-from clustercar.jobs.partitions import Partition, partitions_of
 from clustercar.jobs.planning import Plan
+from clustercar.jobs.reading.partitions import Partition, partitions_of
 from clustercar.jobs.report import Report, from_census
 from clustercar.jobs.site import Site, collect_rarely
 from clustercar.jobs.state.ledgers import HEAD, drop_unlisted_pieces, partition_notes

@@ -10,10 +10,9 @@ from threading import Event
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import EngineError
 from clustercar.errors import BusyError, InputError, MappingError
-from clustercar.jobs.copying import check_copy, copy_into
-from clustercar.jobs.partitions import source_digest
 from clustercar.jobs.planning import Plan, Request, checked_view, prepare
-from clustercar.jobs.reading import IndexJoinedError
+from clustercar.jobs.reading.partitions import source_digest
+from clustercar.jobs.reading.reader import IndexJoinedError
 from clustercar.jobs.recipe import Recipe
 from clustercar.jobs.report import Report
 from clustercar.jobs.rounds import run_round
@@ -23,6 +22,7 @@ from clustercar.jobs.state.lease import JOB, WRITER, Lease
 from clustercar.jobs.state.ledgers import drop_unlisted_pieces
 from clustercar.jobs.state.moving import moved_to_alias
 from clustercar.jobs.state.store import Store
+from clustercar.jobs.writing.copying import check_copy, copy_into
 from clustercar.progress import Progress, silent
 
 log = logging.getLogger(__name__)

@@ -7,11 +7,11 @@ from typing import Annotated
 import msgspec
 from flask import Blueprint, Response
 
-from clustercar.jobs.background import Jobs, index_of
-from clustercar.jobs.background_launch import launch
-from clustercar.jobs.background_request import request_from
-from clustercar.jobs.copying import check_copy
+from clustercar.jobs.background.launch import launch
+from clustercar.jobs.background.options import request_from
+from clustercar.jobs.background.records import Jobs, index_of
 from clustercar.jobs.planning import checked_view
+from clustercar.jobs.writing.copying import check_copy
 from clustercar.web.arguments import Arguments, Name, from_body, from_query, query_of
 from clustercar.web.exchange import caller_engine, json_reply
 from clustercar.web.openapi import in_path, operation, schema_of

@@ -19,9 +19,9 @@ from clustercar.engine.client import Json
 from clustercar.engine.errors import PartialReplyError
 from clustercar.engine.retry import retrying
 from clustercar.errors import BusyError
-from clustercar.jobs.ledger import PLACEMENT, Ledger
-from clustercar.jobs.ragged import Ragged
-from clustercar.jobs.rows import COLUMNS, Rows
+from clustercar.jobs.ledger.ledger import PLACEMENT, Ledger
+from clustercar.jobs.ledger.ragged import Ragged
+from clustercar.jobs.ledger.rows import COLUMNS, Rows
 from clustercar.jobs.site import overlapped
 from clustercar.jobs.state.store import Record, Store
 

@@ -12,7 +12,7 @@ from clustercar.engine.client import Engine, Json
 from clustercar.engine.connection import Connection
 from clustercar.engine.errors import EngineError
 from clustercar.errors import ClustercarError
-from clustercar.jobs.background import Jobs, failed, index_of
+from clustercar.jobs.background.records import Jobs, failed, index_of
 from clustercar.jobs.site import StoppedError
 from clustercar.jobs.state.store import Store
 
@@ -66,7 +66,7 @@ def main() -> None:
 def _outcome(engine: Engine, asked: Json, reporter: Reporter) -> Json:
     try:
         # Imported late, so that the job already reports while the kernels load.
-        from clustercar.jobs.background_request import request_from
+        from clustercar.jobs.background.options import request_from
         from clustercar.jobs.run import run
 
         request = request_from(asked)

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.jobs.ledger import NO_LABEL, Ledger
-from clustercar.jobs.product_ids import Successors
-from clustercar.jobs.ragged import Places
-from clustercar.jobs.rows import Keys, find, stable_hash
-from clustercar.jobs.stamps import SCORE_STEPS, product_number
+from clustercar.jobs.ledger.ledger import NO_LABEL, Ledger
+from clustercar.jobs.ledger.product_ids import Successors
+from clustercar.jobs.ledger.ragged import Places
+from clustercar.jobs.ledger.rows import Keys, find, stable_hash
+from clustercar.jobs.ledger.stamps import SCORE_STEPS, product_number
 from clustercar.jobs.state.corrections import Correction, Member
 
 

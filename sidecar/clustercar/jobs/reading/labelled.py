@@ -8,15 +8,15 @@ import numpy as np
 from clustercar.engine.client import Engine
 from clustercar.engine.mapping import refresh
 from clustercar.errors import InputError
-from clustercar.jobs.fields import require_field, source_paths
-from clustercar.jobs.partitions import partitions_of
+from clustercar.jobs.ledger.rows import Keys
 from clustercar.jobs.planning import analysis_for, key_field_of
-from clustercar.jobs.preflight import check_readable
-from clustercar.jobs.reading import Reader
+from clustercar.jobs.reading.fields import require_field, source_paths
+from clustercar.jobs.reading.partitions import partitions_of
+from clustercar.jobs.reading.reader import Reader
 from clustercar.jobs.recipe import Recipe
-from clustercar.jobs.rows import Keys
 from clustercar.jobs.site import ThisProcess
 from clustercar.jobs.state.catalogue import View
+from clustercar.jobs.writing.preflight import check_readable
 from clustercar.offers.collection import Offers
 from clustercar.progress import Progress
 

@@ -11,11 +11,11 @@ import numpy as np
 
 from clustercar.engine.client import Json
 from clustercar.engine.scan import PAGE, search
-from clustercar.jobs.ledger import Ledger
-from clustercar.jobs.partitions import DIGEST_AGGS, Partition, digest_of
-from clustercar.jobs.ragged import Places
-from clustercar.jobs.reading import Reader
-from clustercar.jobs.rows import Keys, Rows, find, joined
+from clustercar.jobs.ledger.ledger import Ledger
+from clustercar.jobs.ledger.ragged import Places
+from clustercar.jobs.ledger.rows import Keys, Rows, find, joined
+from clustercar.jobs.reading.partitions import DIGEST_AGGS, Partition, digest_of
+from clustercar.jobs.reading.reader import Reader
 from clustercar.jobs.site import Site
 
 _FEW_OFFERS = 300

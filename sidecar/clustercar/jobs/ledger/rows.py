@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.jobs.ragged import Places, Ragged
+from clustercar.jobs.ledger.ragged import Places, Ragged
 from clustercar.offers.collection import BREAK, Offers
 
 Keys = NDArray[np.int64]

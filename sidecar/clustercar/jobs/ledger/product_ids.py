@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from clustercar.jobs.ledger import Ledger
-from clustercar.jobs.rows import Keys, find, stable_hash
+from clustercar.jobs.ledger.ledger import Ledger
+from clustercar.jobs.ledger.rows import Keys, find, stable_hash
 
 Successors = dict[int, int]
 """For each id that was merged away, the id that took it over."""

@@ -8,9 +8,9 @@ import orjson
 
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.scan import composite_buckets, search
+from clustercar.jobs.ledger.rows import stable_hash
+from clustercar.jobs.ledger.stamps import product_text
 from clustercar.jobs.names import ID_FIELD
-from clustercar.jobs.rows import stable_hash
-from clustercar.jobs.stamps import product_text
 
 Value = str | int | bool | None
 DIGEST_AGGS: Json = {

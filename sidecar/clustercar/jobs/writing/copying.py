@@ -13,16 +13,16 @@ from clustercar.engine.mapping import indices_of, refresh
 from clustercar.engine.retry import retrying
 from clustercar.engine.scan import PAGE
 from clustercar.errors import ClustercarError, InputError, MappingError
-from clustercar.jobs import copy_target
-from clustercar.jobs.partitions import Partition, partitions_of, source_digest
+from clustercar.jobs.ledger.stamps import our_fields
 from clustercar.jobs.planning import Plan, Request, prepare
+from clustercar.jobs.reading.partitions import Partition, partitions_of, source_digest
 from clustercar.jobs.rounds import run_round
 from clustercar.jobs.site import Site, overlapped
-from clustercar.jobs.stamps import our_fields
 from clustercar.jobs.state.catalogue import Catalogue, View
 from clustercar.jobs.state.ledgers import Shelf
 from clustercar.jobs.state.moving import copy_decisions, copy_ledger
 from clustercar.jobs.state.store import Store
+from clustercar.jobs.writing import copy_target
 
 # Set during the copy, since a later update would raise the versions that the copy keeps.
 _SCRIPT = "ctx._source.clustercar = params.ours[ctx._id]"

@@ -7,7 +7,7 @@ from clustercar.engine.client import Engine, Json, index_path, path
 from clustercar.engine.errors import RefusalError
 from clustercar.engine.mapping import Index, exists, indices_of
 from clustercar.errors import InputError, MappingError
-from clustercar.jobs import preflight
+from clustercar.jobs.writing import preflight
 
 # What decides how documents are indexed and found. Blocks, life cycles and placement stay behind.
 _SHARED = ("analysis", "similarity")

@@ -8,7 +8,7 @@ import urllib3
 from clustercar.engine.client import Json
 from clustercar.engine.connection import Connection
 from clustercar.errors import ClustercarError
-from clustercar.jobs.kibana import as_ndjson
+from clustercar.jobs.kibana.objects import as_ndjson
 
 _TIMEOUT = urllib3.Timeout(connect=10, read=120)
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.engine.client import Json
-from clustercar.jobs.ragged import Places
-from clustercar.jobs.rows import Keys, Rows, find, joined
-from clustercar.jobs.stamps import SCORE_STEPS, label_stamp
+from clustercar.jobs.ledger.ragged import Places
+from clustercar.jobs.ledger.rows import Keys, Rows, find, joined
+from clustercar.jobs.ledger.stamps import SCORE_STEPS, label_stamp
 from clustercar.offers.clustering import Clustering
 
 NO_LABEL = -1

@@ -12,13 +12,13 @@ from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import PartialReplyError, RefusalError, describe
 from clustercar.engine.retry import retrying
 from clustercar.errors import NotFoundError
-from clustercar.jobs.ledger import Ledger
-from clustercar.jobs.ragged import Places, Ragged
-from clustercar.jobs.reading import Offer, Reader
+from clustercar.jobs.ledger.ledger import Ledger
+from clustercar.jobs.ledger.ragged import Places, Ragged
+from clustercar.jobs.ledger.rows import Keys
+from clustercar.jobs.ledger.stamps import our_fields
+from clustercar.jobs.reading.reader import Offer, Reader
 from clustercar.jobs.report import Report
-from clustercar.jobs.rows import Keys
 from clustercar.jobs.site import Site, overlapped
-from clustercar.jobs.stamps import our_fields
 
 _ROUNDS = 5
 _INDEX_WIDE = (403, 429, 503)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.jobs.changes import Changes
-from clustercar.jobs.ledger import NO_LABEL, Ledger
-from clustercar.jobs.ragged import Places
-from clustercar.jobs.rows import Keys, find
-from clustercar.jobs.stamps import SCORE_STEPS
+from clustercar.jobs.ledger.ledger import NO_LABEL, Ledger
+from clustercar.jobs.ledger.ragged import Places
+from clustercar.jobs.ledger.rows import Keys, find
+from clustercar.jobs.ledger.stamps import SCORE_STEPS
+from clustercar.jobs.reading.changes import Changes
 from clustercar.offers.clustering import Clustering, cluster, extend
 from clustercar.offers.labels import labels
 from clustercar.offers.settings import Settings

@@ -13,7 +13,7 @@ import orjson
 
 from clustercar.engine.client import Json
 from clustercar.errors import ClustercarError
-from clustercar.jobs.background import Jobs
+from clustercar.jobs.background.records import Jobs
 
 MAX_JOBS = 2
 _NICENESS = 10
@@ -31,7 +31,7 @@ def launch(jobs: Jobs, request: Json, folder: Path) -> Json:
         job = jobs.register(request)
         # The lock goes with the descriptor, so the place is free the moment the process ends.
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "clustercar.jobs.background_process"],
+            [sys.executable, "-P", "-m", "clustercar.jobs.background.process"],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             pass_fds=[place],

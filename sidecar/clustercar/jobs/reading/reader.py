@@ -14,14 +14,14 @@ from clustercar.engine.retry import retrying
 from clustercar.engine.scan import scan
 from clustercar.engine.source import values_at
 from clustercar.errors import MappingError
-from clustercar.jobs.analysis import Analysis
-from clustercar.jobs.fields import Paths, SourcePaths
+from clustercar.jobs.ledger.ragged import Ragged
+from clustercar.jobs.ledger.rows import SEPARATOR, Rows, joined, stable_hash
+from clustercar.jobs.ledger.stamps import extras_stamp, product_number
 from clustercar.jobs.names import ID_FIELD
-from clustercar.jobs.preflight import check_version
-from clustercar.jobs.ragged import Ragged
-from clustercar.jobs.rows import SEPARATOR, Rows, joined, stable_hash
+from clustercar.jobs.reading.analysis import Analysis
+from clustercar.jobs.reading.fields import Paths, SourcePaths
 from clustercar.jobs.site import Site, overlapped
-from clustercar.jobs.stamps import extras_stamp, product_number
+from clustercar.jobs.writing.preflight import check_version
 from clustercar.offers.collection import BREAK, identifier_key, merchant_key
 
 # Past these an offer is a description, not a title, and the rest does not help to match it.

@@ -8,12 +8,12 @@ import numpy as np
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import create_if_absent, indices_of
-from clustercar.jobs.ledger import Ledger
+from clustercar.jobs.ledger.ledger import Ledger
+from clustercar.jobs.ledger.ragged import Places
+from clustercar.jobs.ledger.stamps import SCORE_STEPS, product_text
 from clustercar.jobs.names import HIDDEN, OUR_FIELDS, summary_index
-from clustercar.jobs.partitions import Partition
-from clustercar.jobs.ragged import Places
+from clustercar.jobs.reading.partitions import Partition
 from clustercar.jobs.site import Site, overlapped
-from clustercar.jobs.stamps import SCORE_STEPS, product_text
 
 MAPPING: Json = {
     "dynamic": "strict",

@@ -1,0 +1,1 @@
+"""A partition's offers as flat arrays, and the product of each."""

@@ -1,0 +1,1 @@
+"""From an index to rows: fields, terms, partitions and changes."""

@@ -103,6 +103,23 @@ def test_backslashes_in_plain_cells_are_kept(rows):
     assert rows("id,title\n1,Home\\Kitchen\n") == [{"id": "1", "title": "Home\\Kitchen"}]
 
 
+def test_a_backslash_that_escapes_nothing_is_kept_beside_those_that_do(rows):
+    assert rows('id,brand,title\n1,AC\\DC,"12\\" LP"\n2,C:\\\\x,"a, b"\n') == [
+        {"id": "1", "brand": "AC\\DC", "title": '12" LP'},
+        {"id": "2", "brand": "C:\\x", "title": "a, b"},
+    ]
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t", "|"])
+def test_names_may_hold_commas_under_another_delimiter(rows, delimiter):
+    table = "id;Title, long;Price, net\n1;Kettle, red;3,5\n".replace(";", delimiter)
+    assert rows(table) == [{"id": "1", "Title, long": "Kettle, red", "Price, net": "3,5"}]
+
+
+def test_a_name_may_span_lines(rows):
+    assert rows('id,"Price\nnet",title\n1,9,a\n') == [{"id": "1", "Price\nnet": "9", "title": "a"}]
+
+
 def test_names_that_the_engine_refuses_are_mended(rows):
     (row,) = rows(",id,Art. No.,price,price.currency,shop.name\n0,1,A7,9,EUR,Volt\n")
     assert list(row) == ["column_1", "id", "Art_ No", "price", "price_currency", "shop.name"]
@@ -177,6 +194,18 @@ def test_other_rows_settle_whether_a_mark_is_decimal():
         ("merchant", ["294", "125"], False),
         ("gtin", ["0400000000022"], False),
         ("mpn", ["1.3603", "1.37"], False),
+        ("sku", ["100.10", "100.1"], False),
+        ("Art.-Nr.", ["100.10"], False),
+        ("partNumber", ["12.30"], False),
+        ("series", ["ABC 1.25", "XPS13"], False),
+        ("price_date", ["20240101"], False),
+        ("costume", ["17"], False),
+        ("Preiseinheit", ["100"], False),
+        ("Preis pro Einheit", ["20"], True),
+        ("price_INR", ["20"], True),
+        ("skuPrice", ["20"], True),
+        ("VERKAUFSPREIS", ["20 SEK"], True),
+        ("amount", ["19.90 EUR", "20 Euro", "Fr. 12.50"], True),
     ],
 )
 def test_only_columns_of_prices_become_numbers(name, values, holds_prices):

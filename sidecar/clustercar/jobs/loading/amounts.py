@@ -2,18 +2,24 @@
 
 import unicodedata
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import regex
 
 from clustercar.errors import InputError
 
+# The last word says what a column holds: `price_date` no price, but `sku_price` one.
 _PRICE_NAME = regex.compile(
-    r"(price|cost|preis|prix|precio|prezzo|pre[çc]o|prijs)(?!.*([^a-z]id|code|cent(er|re))$)",
-    regex.I,
+    r"(price|cost(?!um)|preis|prix|precio|prezzo|pre[çc]o|prijs)"
+    r"(?!.*(\b(id|date|until)|code|cent(er|re)|datum|\Beinheit)$)"
 )
-_CURRENCY = r"(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}|kr\.?|zł|Kč|TL)"
+_CODE_NAME = regex.compile(
+    r"(\b(id|sku|mpn|no|nr|ref|date)|code|number|nummer|modell?|version|reference|datum)$"
+)
+_NAME_WORD = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})")
+_COMMON_CURRENCY = regex.compile(r"(?i:euros?|eur|usd|gbp|chf)|S?Fr\.|kr\.?|zł|Kč|TL")
+_CURRENCY = rf"(?:[A-Z]{{0,3}}\p{{Sc}}|[A-Z]{{3}}|{_COMMON_CURRENCY.pattern})"
 _AMOUNT = regex.compile(rf"({_CURRENCY})? ?(-?)([0-9.,][0-9.,'’ ]*?)(?:[.,]-)? ?({_CURRENCY})?")
 _EXPONENT = regex.compile(r"-?[0-9](\.[0-9]+)?[eE][-+]?[0-9]{1,2}")
 _DIGITS = {
@@ -31,6 +37,8 @@ class Amount(NamedTuple):
     decimals: int
     money: bool
     """Whether it has a currency sign or cents."""
+    letters: str = ""
+    """What stands beside the number, if that may as well be part of a code, as in XPS13."""
 
 
 @lru_cache(maxsize=50_000)
@@ -49,8 +57,10 @@ def parse_amount(text: str) -> Amount | None:
             decimals.append(len(fraction))
     if not readings:
         return None
-    has_sign = bool(regex.search(r"\p{Sc}", f"{before}{after}"))
-    return Amount(readings, min(decimals), has_sign or min(decimals) == 2)
+    currency = (before or "") + (after or "")
+    has_sign = bool(regex.search(r"\p{Sc}", currency))
+    has_cents = min(decimals) == 2
+    return Amount(readings, min(decimals), has_sign or has_cents, "" if has_sign else currency)
 
 
 @dataclass
@@ -61,6 +71,7 @@ class Column:
     amounts: int = 0
     others: int = 0
     money: bool = False
+    coded: bool = False
     longest_fraction: int = 0
     marks: set[str] = field(default_factory=set)
     ambiguous: tuple[str, str] | None = None
@@ -77,22 +88,29 @@ class Column:
         else:
             self.amounts += 1
             self.money |= amount.money
+            self.coded |= bool(amount.letters) and not _COMMON_CURRENCY.fullmatch(amount.letters)
             self.longest_fraction = max(self.longest_fraction, amount.decimals)
             if len(amount.readings) == 1:
                 self.marks.update(amount.readings)
             elif amount.readings["."] != amount.readings[","]:
                 self.ambiguous = self.ambiguous or (place, value)
 
+    @cached_property
+    def words(self) -> str:
+        return " ".join(_NAME_WORD.findall(self.name)).lower()
+
     @property
     def named_as_price(self) -> bool:
-        return bool(_PRICE_NAME.search(self.name))
+        return bool(_PRICE_NAME.search(self.words))
 
     @property
     def holds_prices(self) -> bool:
-        """Mostly amounts under a price's name, or nothing but money under any name."""
+        """Mostly amounts under a price's name, or nothing but money under a name of no code."""
         if self.named_as_price:
             return self.amounts >= max(self.others, 1)
-        return self.money and not self.others and self.longest_fraction <= 2
+        if _CODE_NAME.search(self.words):
+            return False
+        return self.money and not (self.others or self.coded) and self.longest_fraction <= 2
 
     def decimal_mark(self) -> str:
         """The mark for values such as 1,299, taken from the column's other values."""

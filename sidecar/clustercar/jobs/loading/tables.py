@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +17,7 @@ MAX_CELL_CHARACTERS = 10_000_000
 _SAMPLE_LINES, _HEADER_ROWS = 200, 30
 _ROUNDED_CODE = re.compile(r"\d[.,]\d{1,5}E\+1\d")
 _TOTALS = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
+_BACKSLASH = re.compile(r"\\(.)", re.DOTALL)
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 Row = tuple[str, list[str] | csv.Error]
@@ -60,7 +61,7 @@ def _rows(source: Source) -> Iterator[Row]:
     delimiter, escape = _dialect(source)
     with source.open_text() as text:
         reader = csv.reader(
-            text,
+            _keeping_backslashes(text, delimiter) if escape else text,
             delimiter=delimiter,
             quotechar=source.quote or None,
             quoting=csv.QUOTE_MINIMAL if source.quote else csv.QUOTE_NONE,
@@ -94,14 +95,24 @@ def _dialect(source: Source) -> tuple[str, str | None]:
     """The delimiter and the escape character, as DuckDB finds them in the first lines."""
     with source.open_text() as text:
         lines = [line.rstrip("\r\n") for line in islice(text, _SAMPLE_LINES)]
-    # The header is the one line that surely has a delimiter between all of its cells.
-    header = [line for line in lines[:_HEADER_ROWS] if any(map(source.is_id, _words(line)))]
-    delimiter = source.delimiter or _sniff(header[:1] or lines, source.quote)[0]
+    delimiter = source.delimiter or _beside_id(source, lines) or _sniff(lines, source.quote)[0]
     return delimiter, "\\" if _sniff(lines, source.quote, delimiter)[1] == "\\" else None
 
 
-def _words(line: str) -> list[str]:
-    return re.split(r'[,;|\t"]', line)
+def _beside_id(source: Source, lines: list[str]) -> str | None:
+    """What sets the id column's name apart is the delimiter, whatever the other names hold."""
+    for line in lines[:_HEADER_ROWS]:
+        for delimiter in "\t;|,":
+            if any(source.is_id(cell.strip(' "')) for cell in line.split(delimiter)):
+                return delimiter if delimiter in line else ","
+    return None
+
+
+def _keeping_backslashes(lines: Iterable[str], delimiter: str) -> Iterator[str]:
+    """The reader would drop a backslash that escapes nothing."""
+    escaped = f'\\"\r\n{delimiter}'
+    for line in lines:
+        yield _BACKSLASH.sub(lambda pair: pair[0] if pair[1] in escaped else "\\" + pair[0], line)
 
 
 def _sniff(lines: list[str], quote: str, delimiter: str | None = None) -> tuple[str, str]:

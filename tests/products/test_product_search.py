@@ -164,6 +164,23 @@ def test_facets_count_and_rank_products(engine, shop):
     assert found["lowest"] == {"value": 20}
 
 
+def test_bucket_sort_keeps_its_order(engine, shop):
+    inside = {"lowest": {"min": {"field": "price"}}}
+    inside["dearest"] = {"bucket_sort": {"sort": [{"lowest": "desc"}]}}
+    aggs = {"brand": {"terms": {"field": "brand"}, "aggs": inside}}
+    buckets = search(engine, shop, {"aggs": aggs})["aggregations"]["brand"]["buckets"]
+    assert [(each["key"], each["doc_count"]) for each in buckets] == [("norvik", 1), ("zenta", 2)]
+
+
+def test_a_pipeline_reads_the_buckets_that_are_listed(engine, shop):
+    brand = {"terms": {"field": "brand", "size": 1}, "aggs": {"sum": {"sum": {"field": "price"}}}}
+    aggs = {"brand": brand, "listed": {"sum_bucket": {"buckets_path": "brand>sum"}}}
+    found = search(engine, shop, {"aggs": aggs})["aggregations"]
+    (bucket,) = found["brand"]["buckets"]
+    assert found["listed"]["value"] == bucket["sum"]["value"] == 49 + 39 + 29
+    assert found["brand"]["approximate"]
+
+
 def test_typed_keys_and_whole_totals_are_honoured(engine, shop):
     body = {"aggregations": {"brand": {"terms": {"field": "brand", "min_doc_count": 2}}}}
     reply = search(engine, shop, body, {"typed_keys": "true", "rest_total_hits_as_int": "true"})

@@ -36,11 +36,12 @@ def take_counts(bucket: Json) -> tuple[int, int]:
     return take(bucket, _DISTINCT)["value"], take(bucket, _LOOSE)["doc_count"]
 
 
-def with_counters(aggregations: Any, nested: bool = False) -> Any:
+def with_counters(aggregations: Any, nested: bool = False, piped: bool = False) -> Any:
     """The caller's aggregations, with counters in every facet. The engine judges their form."""
     if not isinstance(aggregations, dict):
         return aggregations
-    return {name: _with_counters(spec, nested) for name, spec in aggregations.items()}
+    piped = piped or any(map(_reads_buckets, aggregations.values()))
+    return {name: _with_counters(spec, nested, piped) for name, spec in aggregations.items()}
 
 
 def count_products(aggregations: Json, results: Json, nested: bool = False) -> None:
@@ -56,7 +57,7 @@ def count_products(aggregations: Json, results: Json, nested: bool = False) -> N
             if kind in _COUNTED:
                 _recount(bucket, inside)
         if kind in _RANKED:
-            _rank(spec[kind], result)
+            _rank(spec, result)
 
 
 def subaggregations(holder: Json) -> Any:
@@ -78,8 +79,16 @@ def _is_nested(spec: Json, nested: bool) -> bool:
     return nested or "nested" in spec
 
 
-def _by_count(options: Any) -> bool:
-    largest_first = {"_count": "desc"}
+def _reads_buckets(spec: Any) -> bool:
+    """Whether it is a pipeline over the buckets of an aggregation beside it."""
+    return isinstance(spec, dict) and any(kind.endswith("_bucket") for kind in spec)
+
+
+def _by_count(spec: Json) -> bool:
+    children = subaggregations(spec).values()
+    if any(isinstance(child, dict) and "bucket_sort" in child for child in children):
+        return False
+    options, largest_first = spec[_kind(spec) or ""], {"_count": "desc"}
     return isinstance(options, dict) and options.get("order", largest_first) in (
         largest_first,
         [largest_first],
@@ -87,18 +96,19 @@ def _by_count(options: Any) -> bool:
     )
 
 
-def _with_counters(spec: Any, nested: bool) -> Any:
+def _with_counters(spec: Any, nested: bool, piped: bool) -> Any:
     if not isinstance(spec, dict) or not isinstance(subaggregations(spec), dict):
         return spec
     kind, inside = _kind(spec), _is_nested(spec, nested)
-    children = with_counters(subaggregations(spec), inside)
+    children = with_counters(subaggregations(spec), inside, piped)
     innermost = not any(isinstance(c, dict) and "aggs" in c for c in children.values())
+    # The engine picks the values with the most offers, so ask for more than will be kept. Only the
+    # innermost facet does, or the buckets would multiply, and none whose buckets a pipeline reads.
+    widens = kind in _RANKED and _by_count(spec) and innermost and not piped
     spec = {key: value for key, value in spec.items() if key not in ("aggs", "aggregations")}
     if kind in _COUNTED:
         children |= {_ROOT: {"reverse_nested": {}, "aggs": counters()}} if inside else counters()
-    # The engine picks the values with the most offers, so ask for more than will be kept.
-    # Only the innermost facet does, or the buckets would multiply.
-    if kind in _RANKED and _by_count(spec[kind]) and innermost:
+    if widens:
         size = str(spec[kind].get("size", 10))
         if size.isascii() and size.isdecimal() and len(size) < 4 and int(size):
             spec[kind] = spec[kind] | {"size": min(3 * int(size) + 20, 1_000)}
@@ -114,11 +124,11 @@ def _recount(bucket: Json, nested: bool) -> None:
         bucket["approximate"] = True
 
 
-def _rank(options: Json, result: Json) -> None:
-    fetched = result["buckets"]
+def _rank(spec: Json, result: Json) -> None:
+    options, fetched = spec[_kind(spec) or ""], result["buckets"]
     least = int(float(options.get("min_doc_count", 1)))
     kept = [bucket for bucket in fetched if bucket["doc_count"] >= least]
-    if _by_count(options):
+    if _by_count(spec):
         kept.sort(key=lambda bucket: (-bucket["doc_count"], bucket["key"]))
         kept = kept[: int(float(options.get("size", 10)))]
         # A value that was not fetched has no more products than the last one has offers.

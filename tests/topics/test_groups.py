@@ -288,3 +288,8 @@ def test_a_bad_setting_is_named(setting):
 def test_a_bad_argument_is_named(arguments, named):
     with pytest.raises(InputError, match=named):
         OSFC().cluster(**{"texts": ["lid", "lid"]} | arguments)
+
+
+def test_french_nouns_on_the_published_stop_list_name_groups():
+    titles = ["Sac à dos rouge", "Sac à dos bleu", "Tente légère", "Tente familiale"]
+    assert labelled(titles, "sac", language="fr") == {"Sac à dos": (0, 1), "Tente": (2, 3)}

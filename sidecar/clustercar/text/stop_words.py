@@ -35,7 +35,9 @@ _NOT_STOP_WORDS = {
         zeit
     """,
     "es": "acuerdo cuenta empleo estado estados lugar momento pais poder tiempo trabajo valor",
-    "fr": "bas droite effet essai force mine mot parole personne pièce sein valeur voie état",
+    "fr": """
+        bas dos droite effet essai force mine mot parole personne pièce sein tente valeur voie état
+    """,
     "it": "citta città consiglio forza futuro mondo ore paese piedi tempo uomo vita",
     "no": "arbeid folk makt",
     "pt": "caminho conselho corrente estado noite obra povo sistema tempo trabalho valor viagem",

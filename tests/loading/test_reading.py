@@ -44,6 +44,7 @@ TABLES = {
     "separator line": "sep=,\n" + CLEAN,
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "repeated header": CLEAN.replace("\n008", "\nid,title,gtin\n008"),
+    "joined exports": CLEAN.replace("\n008", '\n\ufeff"id",title,gtin\n008'),
     "spaces": CLEAN.replace("id,title,", " id , title , ").replace("007,", " 007 , "),
     "backslashes": CLEAN.replace('""', '\\"'),
     "protected zeros": CLEAN.replace("007", '="007"'),

@@ -60,8 +60,9 @@ def _rows(source: Source) -> Iterator[Row]:
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     delimiter, escape = _dialect(source)
     with source.open_text() as text:
+        lines = _unmarked(text)
         reader = csv.reader(
-            _keeping_backslashes(text, delimiter) if escape else text,
+            _keeping_backslashes(lines, delimiter) if escape else lines,
             delimiter=delimiter,
             quotechar=source.quote or None,
             quoting=csv.QUOTE_MINIMAL if source.quote else csv.QUOTE_NONE,
@@ -83,6 +84,11 @@ def _rows(source: Source) -> Iterator[Row]:
                 yield (f"line {first}" if first == last else f"lines {first}-{last}"), cells
 
 
+def _unmarked(lines: Iterable[str]) -> Iterator[str]:
+    """Exports that were joined end to end have a byte-order mark before each header."""
+    return (line.removeprefix("\ufeff") for line in lines)
+
+
 def _cell(cell: str) -> str:
     cell = cell.strip().strip("\0")
     # Exporters write ="0123" to keep a spreadsheet from dropping the zero.
@@ -94,7 +100,7 @@ def _cell(cell: str) -> str:
 def _dialect(source: Source) -> tuple[str, str | None]:
     """The delimiter and the escape character, as DuckDB finds them in the first lines."""
     with source.open_text() as text:
-        lines = [line.rstrip("\r\n") for line in islice(text, _SAMPLE_LINES)]
+        lines = [line.rstrip("\r\n") for line in islice(_unmarked(text), _SAMPLE_LINES)]
     delimiter = source.delimiter or _beside_id(source, lines) or _sniff(lines, source.quote)[0]
     return delimiter, "\\" if _sniff(lines, source.quote, delimiter)[1] == "\\" else None
 

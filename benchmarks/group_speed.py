@@ -10,7 +10,7 @@ import click
 
 from benchmarks import carrot2
 from benchmarks.labelled_searches import Search, pooled, read_searches
-from clustercar.text.words import forget_words
+from clustercar.text.chunk_cache import CHUNKS
 from clustercar.topics.osfc import OSFC, warm_up
 
 ROUNDS = 7
@@ -26,7 +26,7 @@ def ours(searches: list[Search], algorithm: str = "osfc") -> float:
 
 
 def ours_on_new_words(searches: list[Search]) -> float:
-    forget_words()
+    CHUNKS.forget()
     return ours(searches)
 
 

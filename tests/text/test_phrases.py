@@ -43,7 +43,7 @@ def test_tokens_equal_looking_up_every_chunk(texts):
         (number, record["spelling"], chunk[record["start"] : record["end"]], record["flags"])
         for number, (text, code) in enumerate(texts)
         for chunk in [*text.split(), FIELD_END]
-        for record in np.frombuffer(vocabulary(language(code))[chunk], TOKEN)
+        for record in np.frombuffer(vocabulary(language(code)).tokens(chunk), TOKEN)
     ]
     tokens = tokenize([text for text, _ in texts], [language(code) for _, code in texts])
     written = [tokens.written(at, 1) for at in range(len(tokens.tags))]

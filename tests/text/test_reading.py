@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clustercar.errors import InputError
-from clustercar.text import tags, words
+from clustercar.text import chunk_cache, tags, words
 from clustercar.text.excerpts import needles, readable
 from clustercar.text.inflections import other_forms
 from clustercar.text.languages import LANGUAGES, find_language, language
@@ -112,10 +112,18 @@ def test_a_long_array_is_cut_too():
 
 
 def test_the_word_cache_is_bounded(monkeypatch):
-    monkeypatch.setattr(words, "MAX_CACHED_CHUNKS", 3000)
-    tokens = tokenize([" ".join(f"w{number}" for number in range(10_000))], [ENGLISH])
-    assert len(set(tokens.stems[:-1])) == 10_000
-    assert len(words.vocabulary(ENGLISH)) <= 4000
+    monkeypatch.setattr(chunk_cache, "MAX_TOKENS", 3000)
+    for first, count in (
+        (0, 10_000),
+        (0, 1400),
+        (1000, 1400),
+        (1500, 2900),
+        (3000, 2900),
+        (0, 3100),
+    ):
+        text = " ".join(f"w{number}" for number in range(first, first + count))
+        assert len(set(tokenize([text], [ENGLISH]).stems[:-1])) == count
+        assert len(chunk_cache.CHUNKS) <= 3000
 
 
 @given(st.text(), st.sampled_from(["en", "fr", "tr", "ja"]))

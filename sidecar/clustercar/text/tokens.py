@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import getitem
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,9 @@ from numpy.typing import NDArray
 
 from clustercar.compiled import kernel
 from clustercar.text import tags
+from clustercar.text.chunk_cache import CHUNKS
 from clustercar.text.languages import Language
-from clustercar.text.words import ENDS_IN_S, FIELD_END, OPENS_CHUNK, TOKEN, vocabulary
+from clustercar.text.words import ENDS_IN_S, FIELD_END, vocabulary
 
 Integers = NDArray[np.int32]
 Bytes = NDArray[np.uint8]
@@ -41,13 +41,12 @@ class Tokens:
 
 
 class Chunks(NamedTuple):
-    """The runs of characters between spaces. Most are repeats, and are looked up only once."""
+    """The runs of characters between spaces. Most have been met before, and are only looked up."""
 
     starts: Integers
+    ends: Integers
     texts: Integers
-    numbers: Integers  # equal for equal chunks of one language
-    distinct: NDArray[np.uint32]  # the first chunk of each number, with a space after each
-    distinct_languages: Integers
+    keys: NDArray[np.int64]  # equal for equal chunks of one language
 
 
 def tokenize(texts: Sequence[str], languages: Sequence[Language]) -> Tokens:
@@ -55,34 +54,35 @@ def tokenize(texts: Sequence[str], languages: Sequence[Language]) -> Tokens:
     closing = f" {FIELD_END} "
     joined = closing.join([*texts, ""])
     codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-    text_ends = np.cumsum([len(text) + len(closing) for text in texts])
-    spoken = {language.code: language for language in languages}
-    number_of = {code: number for number, code in enumerate(spoken)}
-    language_of = np.array([number_of[language.code] for language in languages], np.int32)
-    chunks = split(codes, text_ends, language_of)
+    text_ends = np.cumsum([len(text) + len(closing) for text in texts], dtype=np.int64)
+    # A string's hash differs from process to process, so no caller can aim two chunks at one key.
+    seeds = np.array([hash(language.code) for language in languages], np.int64)
+    chunks = split(codes, text_ends, seeds)
 
-    distinct = chunks.distinct.tobytes().decode("utf-32-le", "surrogatepass").split()
-    vocabularies = [vocabulary(language) for language in spoken.values()]
-    own = map(vocabularies.__getitem__, chunks.distinct_languages.tolist())
-    records = np.frombuffer(b"".join(map(getitem, own, distinct)), TOKEN)
+    def read(places: NDArray[np.int64]) -> list[bytes]:
+        spans = zip(*(column[places].tolist() for column in chunks[:3]), strict=True)
+        readers = [vocabulary(language).tokens for language in languages]
+        return [readers[text](joined[start:end]) for start, end, text in spans]
 
-    source, chunk = _repeated(chunks.numbers, records["flags"] & OPENS_CHUNK > 0)
-    flags, offsets = records["flags"][source], chunks.starts[chunk]
+    records, chunk = CHUNKS.tokens(chunks.keys, read)
+    flags, offsets = records["flags"].copy(), chunks.starts[chunk]
     return Tokens(
-        stems=numbered(records["stem"].copy())[source],
-        spellings=records["spelling"][source],
-        tags=tags.tags_in_context(records["tag"][source], flags & ENDS_IN_S > 0),
+        stems=numbered(records["stem"].copy()),
+        spellings=records["spelling"].copy(),
+        tags=tags.tags_in_context(records["tag"].copy(), flags & ENDS_IN_S > 0),
         flags=flags,
         texts=chunks.texts[chunk],
-        starts=offsets + records["start"][source],
-        ends=offsets + records["end"][source],
+        starts=offsets + records["start"],
+        ends=offsets + records["end"],
         joined=joined,
         languages=languages,
     )
 
 
 @kernel
-def split(codes: NDArray[np.uint32], text_ends: NDArray[np.int64], languages: Integers) -> Chunks:
+def split(
+    codes: NDArray[np.uint32], text_ends: NDArray[np.int64], seeds: NDArray[np.int64]
+) -> Chunks:
     """`codes` are the texts' characters, and each text ends with a space."""
     room = len(codes) // 2 + 1
     starts, ends, texts = (
@@ -93,48 +93,15 @@ def split(codes: NDArray[np.uint32], text_ends: NDArray[np.int64], languages: In
     keys = np.empty(room, np.int64)
     count = start = 0
     for text, text_end in enumerate(text_ends):
-        key = seed = (int(languages[text]) + 1) * 2**48
+        key = seeds[text]
         for at in range(start, text_end):
             if codes[at] >= len(_IS_SPACE) or not _IS_SPACE[codes[at]]:
                 key = (key ^ key >> 32 ^ codes[at]) * 0x2545F4914F6CDD1D + 1
                 continue
             starts[count], ends[count], texts[count], keys[count] = start, at, text, key
             count += at > start
-            start, key = at + 1, seed
-    numbers = numbered(keys[:count])
-    distinct, distinct_languages = np.empty(len(codes), np.uint32), np.empty(count, np.int32)
-    seen = filled = 0
-    for chunk, number in enumerate(numbers):
-        if number == seen:
-            distinct_languages[seen] = languages[texts[chunk]]
-            seen += 1
-            for at in range(starts[chunk], ends[chunk] + 1):
-                distinct[filled] = codes[at]
-                filled += 1
-    return Chunks(
-        starts[:count], texts[:count], numbers, distinct[:filled], distinct_languages[:seen]
-    )
-
-
-@kernel
-def _repeated(numbers: Integers, opens: Mask) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """For each token of the chunks: its record, and its chunk. `opens` parts the records."""
-    bounds = np.empty(len(opens) + 1, np.int64)
-    count = 0
-    for record, is_first in enumerate(opens):
-        bounds[count] = record
-        count += is_first
-    bounds[count] = len(opens)
-    total = 0
-    for number in numbers:
-        total += bounds[number + 1] - bounds[number]
-    records, chunks = np.empty(total, np.int64), np.empty(total, np.int64)
-    token = 0
-    for chunk, number in enumerate(numbers):
-        for record in range(bounds[number], bounds[number + 1]):
-            records[token], chunks[token] = record, chunk
-            token += 1
-    return records, chunks
+            start, key = at + 1, seeds[text]
+    return Chunks(starts[:count], ends[:count], texts[:count], keys[:count])
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""What is known of a word, worked out once and kept in a bounded cache."""
+"""What is known of a word."""
 
 import struct
 import threading
@@ -24,12 +24,10 @@ TOKEN = np.dtype(
 )
 _pack = struct.Struct("<qqHHBB2x").pack
 
-OPENS_CHUNK, JOINED, CAPITAL, FURNITURE, IDEOGRAPH, ENDS_IN_S, SHORT = (1 << n for n in range(7))
+JOINED, CAPITAL, FURNITURE, IDEOGRAPH, ENDS_IN_S, SHORT = (1 << n for n in range(6))
 
 FIELD_END = "\x00"  # as a chunk of its own
 
-MAX_CACHED_CHUNKS = 200_000  # over all languages; about 40 MB
-MAX_CACHED_LENGTH = 40
 MAX_WORD_LENGTH = 50
 
 _LETTER = r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
@@ -54,8 +52,8 @@ _DASHES = {"-", "–", "—", "|", "--", "::", "·", "•", "»"}
 _PARTICLES = "的了是和与與及或在也吗嗎呢吧这這"
 
 
-class Vocabulary(dict[str, bytes]):
-    """Maps a chunk, which is the text between two spaces, to its packed tokens."""
+class Vocabulary:
+    """Reads the words of one language."""
 
     def __init__(self, language: Language) -> None:
         self.language = language
@@ -65,18 +63,13 @@ class Vocabulary(dict[str, bytes]):
         self._stemming = threading.Lock()
         self._furniture = {self.stem(word) for word in furniture(language.code)}
 
-    def __missing__(self, chunk: str) -> bytes:
+    def tokens(self, chunk: str) -> bytes:
+        """The packed tokens of the text between two spaces: always at least one."""
         if chunk.isascii() and chunk.isalpha():
-            packed = self._word(chunk, 0, OPENS_CHUNK)
-        elif chunk[-1] in ",.:;!?)" and chunk.isascii() and chunk[:-1].isalpha():
-            packed = self[chunk[:-1]] + _pack(0, 0, 0, 0, tags.BREAK, 0)
-        else:
-            packed = self._pieces(chunk)
-        if len(chunk) <= MAX_CACHED_LENGTH:
-            if not len(self) % 1000:
-                _forget_if_full()
-            self[chunk] = packed
-        return packed
+            return self._word(chunk, 0, 0)
+        if chunk[-1] in ",.:;!?)" and chunk.isascii() and chunk[:-1].isalpha():
+            return self._word(chunk[:-1], 0, 0) + _pack(0, 0, 0, 0, tags.BREAK, 0)
+        return self._pieces(chunk)
 
     def stem(self, lower: str) -> str:
         if self.stemmer:
@@ -88,13 +81,13 @@ class Vocabulary(dict[str, bytes]):
 
     def _pieces(self, chunk: str) -> bytes:
         if chunk == "&":
-            return _pack(hash(" and"), hash(chunk), 0, 1, tags.LINK, OPENS_CHUNK)
+            return _pack(hash(" and"), hash(chunk), 0, 1, tags.LINK, 0)
         if chunk == FIELD_END:
-            return _pack(0, 0, 0, 0, tags.END, OPENS_CHUNK)
+            return _pack(0, 0, 0, 0, tags.END, 0)
         if chunk in _DASHES:
-            return _pack(0, 0, 0, 0, tags.DASH, OPENS_CHUNK)
+            return _pack(0, 0, 0, 0, tags.DASH, 0)
         packed: list[bytes] = []
-        flags = OPENS_CHUNK
+        flags = 0
         for piece in _PIECE.finditer(chunk):
             kind, text, (start, end) = piece.lastgroup, piece[0], piece.span()
             if kind == "joiner":
@@ -111,7 +104,7 @@ class Vocabulary(dict[str, bytes]):
             else:
                 packed.append(_pack(0, 0, start, end, tags.BREAK, flags))
             flags = 0
-        return b"".join(packed) or _pack(0, 0, 0, 0, tags.BREAK, OPENS_CHUNK)
+        return b"".join(packed) or _pack(0, 0, 0, 0, tags.BREAK, 0)
 
     def _ideographs(self, run: str, start: int, flags: int) -> Iterator[bytes]:
         """Each is a token, so that whatever the hits repeat stands out as a word."""
@@ -175,21 +168,6 @@ class Vocabulary(dict[str, bytes]):
         return tags.PREPOSITION if len(lower) <= 3 else tags.STOP
 
 
-_in_use: list[Vocabulary] = []
-
-
 @cache
 def vocabulary(language: Language) -> Vocabulary:
-    words = Vocabulary(language)
-    _in_use.append(words)
-    return words
-
-
-def forget_words() -> None:
-    for words in _in_use:
-        words.clear()
-
-
-def _forget_if_full() -> None:
-    if sum(map(len, _in_use)) >= MAX_CACHED_CHUNKS:
-        forget_words()
+    return Vocabulary(language)

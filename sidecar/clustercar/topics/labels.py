@@ -47,9 +47,9 @@ def _cased(written: str, language: Language) -> str:
     if written.isupper() and _SHOUTED.search(written):
         written = _LONG_WORD.sub(lambda word: word[0][0] + language.lower(word[0][1:]), written)
     english = language.code == "en"
-    words = written.split(" ")
+    words, small = written.split(" "), stop_words("en")
     for number, word in enumerate(words):
-        if english and number and word.lower() in stop_words("en") and word not in ACRONYMS:
+        if english and number and word.lower() in small and word not in ACRONYMS:
             words[number] = word.lower()
         elif word.islower() and (english or not number):
             words[number] = language.capitalize(word)

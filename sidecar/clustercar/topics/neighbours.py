@@ -118,13 +118,19 @@ def _centre(mixes: Floats, echoes: Floats, squares: Floats) -> None:
 
 @kernel
 def product(left: Floats, right: Floats) -> Floats:
-    """A matrix product that skips zeros. BLAS would start threads inside every server worker."""
+    """A matrix product. BLAS would start threads inside every server worker."""
     found = np.zeros((left.shape[0], right.shape[1]), np.float32)
+    whole = left.shape[1] // 4 * 4
     for row in range(left.shape[0]):
-        total = found[row]
-        for inner in range(left.shape[1]):
-            factor, addend = left[row, inner], right[inner]
-            if factor:
-                for column in range(len(total)):
-                    total[column] += factor * addend[column]
+        total, factors = found[row], left[row]
+        # Four rows at a time, since the loop is bound by its loads and stores of `total`.
+        for at in range(0, whole, 4):
+            a, b, c, d = factors[at], factors[at + 1], factors[at + 2], factors[at + 3]
+            w, x, y, z = right[at], right[at + 1], right[at + 2], right[at + 3]
+            if a or b or c or d:
+                for n in range(len(total)):
+                    total[n] = total[n] + a * w[n] + b * x[n] + c * y[n] + d * z[n]
+        for at in range(whole, left.shape[1]):
+            for n in range(len(total)):
+                total[n] += factors[at] * right[at, n]
     return found

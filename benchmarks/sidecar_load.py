@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks.sidecar_stage import Client, Stage, folder_argument, staged, url_option
+from benchmarks.sidecar_stage import Client, Stage, ambient, folder_argument, staged, url_option
 
 Outcomes = list[tuple[int, float]]
 NO_REPLY = 0
@@ -82,7 +82,7 @@ def row(name: str, run: Run) -> str:
 @click.option("--flood", default=256, show_default=True, help="Clients of the run past capacity.")
 def main(folder: Path, url: str | None, clients: int, seconds: float, flood: int) -> None:
     short = seconds / 6
-    with staged(folder, url, "--workers", "2") as stage:
+    with staged(ambient(folder), url, "--workers", "2") as stage:
         for through in (False, True):
             hold(stage, through, clients, short)
         alone = hold(stage, False, clients, seconds)

@@ -9,14 +9,21 @@ from statistics import median
 
 import click
 
-from benchmarks.sidecar_stage import Client, folder_argument, staged, url_option
+from benchmarks.sidecar_stage import (
+    Client,
+    Corpus,
+    ambient,
+    folder_argument,
+    shop,
+    staged,
+    url_option,
+)
 from clustercar.engine.client import Engine
 from clustercar.engine.connection import Connection
 
 SHAPES = {
     "100 hits, grouped": (True, {}),
     "A page of 10, top 100 grouped": (True, {"size": 10}),
-    "The same with highlights": (True, {"size": 10, "highlight": {"fields": {"text": {}}}}),
     "100 hits, no `ext`": (False, {}),
 }
 Timer = Callable[[bytes], float]
@@ -38,10 +45,18 @@ def unparsed(client: Client, body: bytes) -> float:
 @click.command(help=__doc__)
 @folder_argument
 @url_option
-@click.option("--rounds", default=15, show_default=True, help="As many again warm up.")
+@click.option("--rounds", default=10, show_default=True, help="As many again warm up.")
 def main(folder: Path, url: str | None, rounds: int) -> None:
+    print("| Index | Search | Engine alone | Through the sidecar | Ratio | To the last byte |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    compare("4,400 snippets", ambient(folder), url, rounds)
+    for count in (35_000, 350_000):
+        compare(f"{count:,} offers", shop(folder, count), url, rounds)
+
+
+def compare(title: str, corpus: Corpus, url: str | None, rounds: int) -> None:
     times: dict[tuple[str, str, bool], list[float]] = defaultdict(list)
-    with staged(folder, url, "--workers", "1") as stage:
+    with staged(corpus, url, "--workers", "1") as stage:
         timers: dict[tuple[str, bool], Timer] = {}
         for through, address in ((False, stage.engine_url), (True, stage.sidecar_url)):
             timers["Parsed", through] = partial(parsed, Engine(Connection(address)), stage.path)
@@ -52,12 +67,14 @@ def main(folder: Path, url: str | None, rounds: int) -> None:
                 for (end, through), timer in timers.items():
                     seconds = list(map(timer, stage.bodies(clustered and through, **shape)))
                     times[name, end, through] += seconds if round_ >= rounds else []
-    print("| Search | Timed to | Engine alone | Through the sidecar | Ratio |")
-    print("| --- | --- | --- | --- | --- |")
     for name in SHAPES:
-        for end in ("Parsed", "Last byte"):
-            alone, through = (1000 * median(times[name, end, side]) for side in (False, True))
-            print(f"| {name} | {end} | {alone:.1f} ms | {through:.1f} ms | {through / alone:.1f} |")
+        alone, through, bare_alone, bare_through = (
+            1000 * median(times[name, end, side])
+            for end in ("Parsed", "Last byte")
+            for side in (False, True)
+        )
+        ratios = f"{through / alone:.1f} | {bare_through / bare_alone:.1f}"
+        print(f"| {title} | {name} | {alone:.1f} ms | {through:.1f} ms | {ratios} |", flush=True)
 
 
 if __name__ == "__main__":

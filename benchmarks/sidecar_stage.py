@@ -1,4 +1,4 @@
-"""What the two benchmarks of the sidecar share: AMBIENT in an engine, and a sidecar before it."""
+"""What the two benchmarks of the sidecar share: a corpus in an engine, and a sidecar before it."""
 
 import http.client
 import json
@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 
 import click
 
+from benchmarks import catalogue
 from benchmarks.labelled_searches import read_searches
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, index_path
@@ -28,17 +29,45 @@ url_option = click.option("--url", help="A running engine over HTTP; by default 
 
 
 @dataclass(frozen=True)
+class Corpus:
+    documents: Iterable[dict[str, str]]
+    queries: list[str]
+    """Every one matches at least 100 documents."""
+    searched: list[str]
+    grouped: list[str]
+
+
+def ambient(folder: Path) -> Corpus:
+    searches = read_searches(folder, "ambient")
+    documents = [
+        {"title": title, "text": text, "tag": s.query} for s in searches for title, text in s.texts
+    ]
+    return Corpus(
+        documents, [s.query for s in searches], ["title", "text", "tag"], ["title", "text"]
+    )
+
+
+def shop(folder: Path, count: int) -> Corpus:
+    """A query is an offer's first word, which is mostly its brand, and its category."""
+    some = catalogue.offers(folder, 44)
+    queries = [f"{offer['title'].split()[0]} {offer['category']}" for offer in some]
+    return Corpus(catalogue.offers(folder, count), queries, ["title", "category"], ["title"])
+
+
+@dataclass(frozen=True)
 class Stage:
     engine_url: str
     sidecar_url: str
     sidecar_pid: int
     path: str
-    queries: list[str]
+    corpus: Corpus
 
     def bodies(self, clustered: bool, size: int = 100, **more: object) -> list[bytes]:
-        """One search for each query; every one matches at least 100 documents."""
-        ext = {"ext": {"clusters": {"fields": ["title", "text"]}}} if clustered else {}
-        matches = [{"query": query, "fields": ["title", "text", "tag"]} for query in self.queries]
+        """One search for each query."""
+        ext = {"ext": {"clusters": {"fields": self.corpus.grouped}}} if clustered else {}
+        matches = [
+            {"query": query, "fields": self.corpus.searched} for query in self.corpus.queries
+        ]
         searches = [{"query": {"multi_match": each}, "size": size} | more | ext for each in matches]
         return [json.dumps(search).encode() for search in searches]
 
@@ -59,20 +88,16 @@ class Client:
 
 
 @contextmanager
-def staged(folder: Path, url: str | None, *serve_options: str) -> Iterator[Stage]:
-    searches, index = read_searches(folder, "ambient"), f"benchmark-{uuid.uuid4().hex[:8]}"
+def staged(corpus: Corpus, url: str | None, *serve_options: str) -> Iterator[Stage]:
+    index = f"benchmark-{uuid.uuid4().hex[:8]}"
     with ExitStack() as stack:
         url = url or stack.enter_context(local_opensearch(port=0)).url
         engine = Engine(Connection(url))
         engine.call("PUT", index_path(index), {"settings": {"number_of_replicas": 0}})
         stack.callback(engine.call, "DELETE", index_path(index))
-        actions = (
-            bulk.action("index", {"_index": index}, {"title": title, "text": text, "tag": s.query})
-            for s in searches
-            for title, text in s.texts
-        )
+        actions = (bulk.action("index", {"_index": index}, each) for each in corpus.documents)
         for batch in bulk.batches(actions):
-            bulk.write(engine, batch)
+            bulk.checked(bulk.write(engine, batch))
         engine.call("POST", index_path(index, "_refresh"))
 
         serve = [sys.executable, "-m", "clustercar", "serve", "--json", "--url", url, "--port", "0"]
@@ -85,4 +110,4 @@ def staged(folder: Path, url: str | None, *serve_options: str) -> Iterator[Stage
             raise click.ClickException(f"The sidecar did not start:\n{log.read_text()}")
         address = json.loads(announcement)["url"]
         path = index_path(index, "_search")
-        yield Stage(url, address, sidecar.pid, path, [search.query for search in searches])
+        yield Stage(url, address, sidecar.pid, path, corpus)

@@ -5,7 +5,6 @@ import random
 import signal
 import subprocess
 import threading
-import time
 
 import pytest
 
@@ -15,6 +14,7 @@ from clustercar.engine.mapping import exists
 from clustercar.jobs.state.store import Store
 from tests.support.fault_proxy import DropConnection
 from tests.support.shop import PRODUCTS, TITLES, TOASTER, generated, is_offer_update, once, titled
+from tests.support.waiting import eventually
 
 SHORT_LEASE = {"CLUSTERCAR_LEASE_SECONDS": "1"}
 REJECTED = {
@@ -231,13 +231,6 @@ def test_a_run_killed_at_any_point_and_rerun_ends_as_an_unbroken_one(new_shop, p
             shop.summary(),
             Store(engine, shop.name).all("successor"),
         ) == unbroken
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 def test_watch_follows_changes_rides_out_an_outage_and_stops_cleanly(shop, proxy, clustercar):

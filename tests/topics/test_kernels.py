@@ -1,6 +1,6 @@
 """Each compiled kernel beside a plain reference."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import combinations
 from math import log
 
@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clustercar.topics import neighbours, terms
+from clustercar.topics.grouping import largest
 from clustercar.topics.linkage import average_link
 from clustercar.topics.suffixes import shared_phrases
 
@@ -112,3 +113,12 @@ def test_average_link_equals_merging_the_best_pair_again_and_again(seed, size, t
 
 def test_average_link_ends_when_every_pair_ties():
     assert average_link(np.ones((9, 9), np.float32), 0.5).tolist() == [0] * 9
+
+
+@given(st.lists(st.integers(-1, 6), min_size=1), st.integers(1, 8), st.integers(2, 4))
+def test_the_largest_groups_equal_those_of_a_counter(groups, most, least_size):
+    sizes = Counter(sorted(group for group in groups if group >= 0))
+    kept = [group for group, size in sizes.most_common(most) if size >= least_size]
+    numbers, count = largest(np.array(groups, np.int32), most, least_size)
+    assert count == len(kept)
+    assert numbers.tolist() == [kept.index(group) if group in kept else -1 for group in groups]

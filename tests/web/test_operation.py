@@ -11,6 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.support.articles import clustered
 from tests.support.fault_proxy import DropConnection, FaultProxy
 from tests.support.sidecar import running_sidecar
+from tests.support.waiting import eventually
 
 CAPACITY = 2
 NEW_CONNECTION = {"Connection": "close"}
@@ -94,8 +95,10 @@ def test_past_capacity_comes_a_429_and_the_metrics_count_both_workers(small, ind
         small.json("GET", "/_clustercar/health")
         assert metric(small, "clustercar_requests_in_progress") == 2 * CAPACITY + 1
     statuses = [call.result().status for call in calls]
-    assert statuses.count(200) == counted("200") - before[0] == 2 * CAPACITY
-    assert statuses.count(429) + 1 == counted("429") - before[1]
+    assert statuses.count(200) == 2 * CAPACITY
+    # A request is counted and logged just after its reply has gone out.
+    eventually(lambda: counted("200") - before[0] == statuses.count(200))
+    eventually(lambda: counted("429") - before[1] == statuses.count(429) + 1)
     assert metric(small, "clustercar_engine_seconds_count") >= 2 * CAPACITY
 
 
@@ -114,6 +117,7 @@ def test_logs_and_metrics_hold_nothing_of_the_caller(proxied, index):
     # A reply of the wrong shape makes the sidecar itself fail.
     proxied.proxy.intercept = lambda _: (200, {"hits": {"hits": "rainforest"}})
     proxied.refusal("POST", f"/{index}/_search", clustered(), headers=headers, status=500)
+    eventually(lambda: '"status":500' in proxied.log().splitlines()[-1])
     *_, answered, crash, failed = map(json.loads, proxied.log().splitlines())
     assert (answered["status"], crash["event"], failed["status"]) == (200, "crash", 500)
     told = proxied.log() + proxied.request("GET", "/_clustercar/metrics").data.decode()

@@ -13,6 +13,9 @@ class Language:
     # Where suffixes pile up faster than a stemmer removes them, a stem is cut to this length.
     stem_length: int | None = None
 
+    def __hash__(self) -> int:
+        return hash(self.code)
+
     def lower(self, text: str) -> str:
         if self.code == "tr":
             text = text.replace("İ", "i").replace("I", "ı")

@@ -37,7 +37,8 @@ class Tokens:
 
     def written(self, start: int, length: int) -> str:
         """The span as its author wrote it, with hyphens and apostrophes."""
-        return " ".join(self.joined[self.starts[start] : self.ends[start + length - 1]].split())
+        first, last = self.starts.item(start), self.ends.item(start + length - 1)
+        return " ".join(self.joined[first:last].split())
 
 
 class Chunks(NamedTuple):
@@ -54,7 +55,7 @@ def tokenize(texts: Sequence[str], languages: Sequence[Language]) -> Tokens:
     closing = f" {FIELD_END} "
     joined = closing.join([*texts, ""])
     codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-    text_ends = np.cumsum([len(text) + len(closing) for text in texts], dtype=np.int64)
+    text_ends = (np.fromiter(map(len, texts), np.int64, len(texts)) + len(closing)).cumsum()
     # A string's hash differs from process to process, so no caller can aim two chunks at one key.
     seeds = np.array([hash(language.code) for language in languages], np.int64)
     chunks = split(codes, text_ends, seeds)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustercar.compiled import kernel
 from clustercar.text.tags import ARTICLE
 from clustercar.text.tokens import Floats, Integers
 from clustercar.topics import neighbours, terms
@@ -47,18 +48,17 @@ def default_groups(
     group_of, closeness = _formed(known, profiles, anchors, limits.max_groups)
     if window.size > len(anchors):
         group_of = _with_missed_topics(known, group_of, limits.max_groups)
-    group_of, count = _largest(group_of, limits.max_groups, limits.min_group_size)
+    group_of, count = largest(group_of, limits.max_groups, limits.min_group_size)
 
     naming = name_groups(known, group_of, count, max(FORMING_PHRASES, limits.max_phrases))
-    groups = []
+    groups, places, lengths = [], phrases.places, phrases.lengths
     for own, hits in zip(
         naming.chosen[:, : limits.max_phrases].tolist(),
         _members(group_of, naming, closeness),
         strict=True,
     ):
         if len(hits) >= limits.min_group_size:
-            spans = ((phrases.places[name], phrases.lengths[name]) for name in own if name >= 0)
-            shown = tuple(labeller.shown(int(place), int(length)) for place, length in spans)
+            shown = tuple(labeller.shown(places.item(n), lengths.item(n)) for n in own if n >= 0)
             score = len(hits) + sum(hits.values()) / len(hits)
             groups.append(Group(shown[0], shown, round(score, 3), tuple(sorted(hits))))
     return sorted(groups, key=lambda group: -group.score)
@@ -78,10 +78,10 @@ def _formed(
 ) -> tuple[Integers, Floats]:
     """Each hit's group or -1, and its mean likeness with that group."""
     size = len(profiles.mixes)
-    group_of, count = _largest(_topics(profiles, anchors), max_groups + SPARE_GROUPS, 2)
+    group_of, count = largest(_topics(profiles, anchors), max_groups + SPARE_GROUPS, 2)
     if size > len(anchors) and count:
         group_of = _assigned(_likeness(profiles, group_of, count))
-    group_of, count = _largest(_nameable(known, group_of, count), max_groups, 2)
+    group_of, count = largest(_nameable(known, group_of, count), max_groups, 2)
     if not count:
         # Nothing sets the hits apart, but they may have a phrase in common.
         holds = name_groups(known, np.zeros(size, np.int32), 1, 1).holds
@@ -107,21 +107,28 @@ def _with_missed_topics(known: Names, group_of: Integers, max_groups: int) -> In
 
 def _topics(profiles: Profiles, anchors: Integers) -> Integers:
     """A topic for each anchor, and -1 for the other hits."""
-    likeness = product(profiles.echoes[anchors], profiles.mixes[anchors].T.copy())
+    likeness = product(profiles.echoes.take(anchors, 0), profiles.mixes.take(anchors, 0).T.copy())
     # Where all hits are alike, only what is more alike than the mean makes a topic.
-    threshold = max(MIN_LIKENESS, min(float(likeness.mean()), 0.99))
+    threshold = max(MIN_LIKENESS, min(float(likeness.sum()) / likeness.size, 0.99))
     topic_of = np.full(len(profiles.mixes), -1, np.int32)
     topic_of[anchors] = average_link(likeness, threshold)
     return topic_of
 
 
-def _largest(group_of: Integers, most: int, least_size: int) -> tuple[Integers, int]:
+@kernel
+def largest(group_of: Integers, most: int, least_size: int) -> tuple[Integers, int]:
     """Keep the `most` largest groups, numbered from 0 by falling size."""
-    sizes = np.bincount(group_of + 1)[1:]
-    kept = np.argsort(-sizes, kind="stable")[: min(most, np.count_nonzero(sizes >= least_size))]
-    numbers = np.full(len(sizes) + 1, -1, np.int32)
-    numbers[kept] = np.arange(len(kept))
-    return numbers[group_of], len(kept)
+    # The last entry of each stands for -1, which is no group.
+    sizes = np.zeros(group_of.max() + 2, np.int64)
+    numbers = np.full(len(sizes), -1, np.int32)
+    for group in group_of:
+        sizes[group] += group >= 0
+    count = 0
+    while count < most and sizes.max() >= least_size:
+        group = sizes.argmax()
+        numbers[group], sizes[group] = count, 0
+        count += 1
+    return numbers[group_of], count
 
 
 def _nameable(known: Names, group_of: Integers, count: int) -> Integers:

@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from clustercar.text.languages import Language
 from clustercar.text.stop_words import ACRONYMS, stop_words
@@ -38,10 +39,11 @@ class Labeller:
         return not self.filters.match("".join(self._letters.get(word, "_") for word in words))
 
     def shown(self, place: int, length: int) -> str:
-        language = self._tokens.languages[self._tokens.texts[place]]
+        language = self._tokens.languages[self._tokens.texts.item(place)]
         return _cased(self._tokens.written(place, length), language)
 
 
+@lru_cache(maxsize=4096)
 def _cased(written: str, language: Language) -> str:
     """English is put in title case; elsewhere the first letter rises. "iPod" stays as it is."""
     if written.isupper() and _SHOUTED.search(written):

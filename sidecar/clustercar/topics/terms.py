@@ -59,7 +59,7 @@ def terms_of(stems: Integers, flags: Bytes) -> Integers:
 @kernel
 def postings(terms: Integers, hits: Integers, weights: Floats) -> Postings:
     """Sum the tokens' weights by term and hit, leaving out the tokens that weigh nothing."""
-    last_hit = np.full(max(terms) + 1, -1, np.int32)
+    last_hit = np.full(terms.max() + 1, -1, np.int32)
     bounds = np.zeros(len(last_hit) + 1, np.int32)
     for at, term in enumerate(terms):
         if weights[at] > 0 and last_hit[term] != hits[at]:

@@ -33,8 +33,11 @@ ENGINE_DURATION = Histogram(
 
 class TimedEngine(Engine):
     def send(self, *arguments: Any, **options: Any) -> Reply:
-        with ENGINE_DURATION.time():
+        started = time.perf_counter()
+        try:
             return super().send(*arguments, **options)
+        finally:
+            ENGINE_DURATION.observe(time.perf_counter() - started)
 
 
 def install(app: Flask, access_log: bool) -> None:
@@ -48,12 +51,18 @@ def install(app: Flask, access_log: bool) -> None:
         seconds = time.perf_counter() - g.started
         # The route's name, never its path, which holds index names and ids.
         route, status = request.endpoint or "none", reply.status_code
-        REQUESTS.labels(route, status).inc()
-        DURATION.labels(route).observe(seconds)
-        if status >= 500 or (access_log and request.blueprint != "operation"):
-            method = request.method if request.method in _METHODS else "other"
-            took = round(seconds * 1000, 1)
-            logs.event("request", method=method, route=route, status=status, ms=took)
+        method = request.method if request.method in _METHODS else "other"
+        is_logged = status >= 500 or (access_log and request.blueprint != "operation")
+
+        # Once the reply is out, so that the caller does not wait for the book-keeping.
+        @reply.call_on_close
+        def _() -> None:
+            REQUESTS.labels(route, status).inc()
+            DURATION.labels(route).observe(seconds)
+            if is_logged:
+                took = round(seconds * 1000, 1)
+                logs.event("request", method=method, route=route, status=status, ms=took)
+
         return reply
 
     @app.teardown_request

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from benchmarks.sidecar_stage import staged
+from benchmarks.sidecar_stage import ambient, staged
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, Json, index_path
 from clustercar.engine.connection import Connection
@@ -40,5 +40,5 @@ class Served:
 
 @contextmanager
 def served(folder: Path, url: str | None) -> Iterator[Served]:
-    with staged(folder, url) as stage, ExitStack() as cleanup:
+    with staged(ambient(folder), url) as stage, ExitStack() as cleanup:
         yield Served(stage.engine_url, stage.sidecar_url, cleanup)

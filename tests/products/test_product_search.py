@@ -164,6 +164,7 @@ def test_facets_count_and_rank_products(engine, shop):
     assert found["lowest"] == {"value": 20}
 
 
+@pytest.mark.modules
 def test_bucket_sort_keeps_its_order(engine, shop):
     inside = {"lowest": {"min": {"field": "price"}}}
     inside["dearest"] = {"bucket_sort": {"sort": [{"lowest": "desc"}]}}

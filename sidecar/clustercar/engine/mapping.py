@@ -89,6 +89,10 @@ def create_if_absent(engine: Engine, name: str, body: Json) -> None:
             raise
 
 
+def delete_if_present(engine: Engine, name: str) -> None:
+    engine.call("DELETE", index_path(name), params={"ignore_unavailable": "true"})
+
+
 def refresh(engine: Engine, name: str) -> None:
     """Without the privilege, the index's own refresh interval has to do."""
     engine.call("POST", index_path(name, "_refresh"), allow=[403])

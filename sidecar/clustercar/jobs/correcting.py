@@ -144,10 +144,7 @@ class _Edit:
     def apply(self, correction: Correction) -> Json:
         engine, view, catalogue = self._engine, self._view, self._view.clustered
         # Offers that no run has been allowed to update get the correction with the next copy.
-        rows = self.ledger.rows
-        names = {
-            rows.indices[number] for number in np.unique(rows.index[self.ledger.live]).tolist()
-        }
+        names = self.ledger.indices_in_use
         indices = [index for index in view.indices if index.name in names]
         writes = all(index.uuid in catalogue.consented for index in indices)
         if writes:

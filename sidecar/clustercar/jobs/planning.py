@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from clustercar.engine.client import Engine, index_path
-from clustercar.engine.mapping import Index, refresh
+from clustercar.engine.client import Engine
+from clustercar.engine.mapping import Index, delete_if_present, refresh
 from clustercar.errors import InputError, MappingError
 from clustercar.jobs.ledger.rows import stable_hash
 from clustercar.jobs.names import summary_index
@@ -127,11 +127,7 @@ def prepare(engine: Engine, request: Request, view: View) -> Plan:
         disputed = dict(disputed_ids(engine, view.source, key_field)) if key_field else {}
         catalogue = replace(catalogue, disputed=disputed, layout=catalogue.epoch)
         if not request.dry_run:
-            engine.call(
-                "DELETE",
-                index_path(summary_index(view.source)),
-                params={"ignore_unavailable": "true"},
-            )
+            delete_if_present(engine, summary_index(view.source))
     summary = "" if request.dry_run else ensure_summary(engine, view.source)
     if not request.dry_run and catalogue != stored:
         catalogue.save(store)

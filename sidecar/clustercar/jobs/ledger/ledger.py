@@ -51,6 +51,10 @@ class Ledger:
     def living(self) -> Places:
         return np.flatnonzero(self.live)
 
+    @property
+    def indices_in_use(self) -> set[str]:
+        return {self.rows.indices[number] for number in np.unique(self.rows.index[self.live])}
+
     def rows_of(self, keys: Keys) -> Places:
         return find(self.rows.key, keys, self.living)
 

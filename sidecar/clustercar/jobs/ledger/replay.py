@@ -129,8 +129,7 @@ def _rows_of(ledger: Ledger, members: list[Member]) -> list[tuple[int, bool]]:
     """Each member's row or -1, and whether its text is unchanged. It may have moved index."""
     if not members or not ledger.live.any():
         return [(-1, False)] * len(members)
-    rows = ledger.rows
-    present = {rows.indices[number] for number in np.unique(rows.index[ledger.live]).tolist()}
+    rows, present = ledger.rows, ledger.indices_in_use
     fingerprints = np.array([member.fingerprint for member in members])
     by_key = ledger.rows_of(np.array([stable_hash(m.index, m.routing, m.id) for m in members]))
     by_id = find(rows.id_hash, np.array([stable_hash(m.id) for m in members]), ledger.living)

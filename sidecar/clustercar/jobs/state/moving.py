@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from clustercar.engine.client import Engine, index_path
+from clustercar.engine.client import Engine
+from clustercar.engine.mapping import delete_if_present
 from clustercar.jobs.names import summary_index, terms_index
 from clustercar.jobs.state.catalogue import Catalogue, View
 from clustercar.jobs.state.corrections import CORRECTION, SUCCESSOR
@@ -43,5 +44,5 @@ def moved_to_alias(engine: Engine, view: View) -> View:
         moved = replace(Catalogue.load(ours) or catalogue, source=view.name)
         moved.save(theirs)
         for index in (ours.index, summary_index(ours.source), terms_index(ours.source)):
-            engine.call("DELETE", index_path(index), params={"ignore_unavailable": "true"})
+            delete_if_present(engine, index)
     return replace(view, catalogue=moved)

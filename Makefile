@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q $(ARGS)
+# Tests spend much of their time waiting for the engine, so three run at once.
+PARALLEL := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist loadfile $(ARGS)
 NOT_OPENSEARCH := security or elasticsearch or java or elasticsearch9
 
 .PHONY: help demo test test-page test-install test-opensearch2 test-elasticsearch \
@@ -15,7 +17,7 @@ demo: .venv/runtime ## Both jobs on the sample, or on FILE=offers.csv
 
 test: .venv/development ## The suite, on a local OpenSearch 3 that it starts
 	@echo "Browser, install and other-engine tests have targets of their own: see 'make help'."
-	$(PYTEST) -m "not (page or install or nodes or $(NOT_OPENSEARCH))"
+	$(PARALLEL) -m "not (page or install or nodes or $(NOT_OPENSEARCH))"
 
 test-page: .venv/development ## The built-in page; needs chromium on PATH
 	$(PYTEST) -m "page and not nodes"
@@ -24,13 +26,13 @@ test-install: .venv/development ## Both jobs after an install from a wheel and f
 	$(PYTEST) -m "install and not nodes"
 
 test-opensearch2: .venv/development ## The engine's tests on OpenSearch 2.19
-	$(PYTEST) --engine opensearch2 -m "engine and not (page or install or nodes or $(NOT_OPENSEARCH))"
+	$(PARALLEL) --engine opensearch2 -m "engine and not (page or install or nodes or $(NOT_OPENSEARCH))"
 
 test-elasticsearch: .venv/development ## The same on Elasticsearch 8.19, and with security on; needs Maven
-	$(PYTEST) --engine elasticsearch -m "(security or engine and not (page or install or modules or java or elasticsearch9)) and not nodes"
+	$(PARALLEL) --engine elasticsearch -m "(security or engine and not (page or install or modules or java or elasticsearch9)) and not nodes"
 
 test-elasticsearch9: .venv/development ## The same on Elasticsearch 9.5, and the Java client; needs Maven
-	$(PYTEST) --engine elasticsearch9 -m "engine and not (page or install or nodes or modules or security)"
+	$(PARALLEL) --engine elasticsearch9 -m "engine and not (page or install or nodes or modules or security)"
 
 test-nodes: .venv/development ## Replicas and failover, on clusters that the tests start
 	$(PYTEST) -m nodes

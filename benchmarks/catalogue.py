@@ -11,13 +11,16 @@ import random
 import re
 import string
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count as count_from
 from itertools import islice
 from pathlib import Path
 from zlib import crc32
 
 import orjson
+
+from clustercar.offers.collection import Offers
+from clustercar.offers.details import with_details
 
 SETS = (
     "pricerunner",
@@ -32,6 +35,7 @@ SETS = (
     "arabic-drugs",
     "romanian-books",
 )
+FIELDS = ("merchant", "identifier", "brand", "description", "price", "currency")
 _RUN = re.compile(r"([a-z]+|\d+)")
 _MEASURE = re.compile(
     r"(?<![a-z\d])(?:\d+\.\d+[a-z]*|\d+ ?(?:[gtm]b|[gm]?hz|[cm]m|kg|mp|rpm|spin|inch|litres?)"
@@ -43,6 +47,11 @@ _CODE = re.compile(r"[a-z]*\d[a-z\d]*")
 def read_offers(data_folder: str | Path, name: str) -> list[dict[str, str]]:
     with (Path(data_folder) / "offers" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def offers_with(titles: Iterable[str], columns: Mapping[str, Sequence[str]]) -> Offers:
+    cells = {role: [(cell,) if cell else () for cell in each] for role, each in columns.items()}
+    return with_details(Offers.from_titles(titles), cells)
 
 
 def offers(data_folder: str | Path, count: int, seed: int = 0) -> Iterator[dict[str, str]]:

@@ -9,8 +9,9 @@ from zlib import crc32
 
 import numpy as np
 from matplotlib.figure import Figure
+from stdnum import ean
 
-from benchmarks.catalogue import SETS, read_offers
+from benchmarks.catalogue import SETS, offers_with, read_offers
 from benchmarks.offer_quality import print_table
 from clustercar.evaluation.metrics import Scores, scores
 from clustercar.offers.clustering import FullRun, full_run, retaught
@@ -28,16 +29,21 @@ REVIEWS = (0, 40, 120, 200, 400)
 DIRT = ("clean", "5% wrong", "in some shops", "several")
 
 
+def gtin(product: str) -> str:
+    digits = f"5{crc32(product.encode()):011d}"
+    return digits + ean.calc_check_digit(digits)
+
+
 def identifiers(rows: Rows, dirt: str = "clean") -> list[str]:
     """On 30% of the offers. A product that has several gives one in five offers its second."""
     chance, codes = random.Random(0), []
     for row in rows:
         holder = row["merchant"] if dirt == "in some shops" else row["id"]
-        code = f"code-{row['product']}" if crc32(holder.encode()) % 10 < 3 else ""
+        code = gtin(row["product"]) if crc32(holder.encode()) % 10 < 3 else ""
         if code and dirt == "5% wrong" and chance.random() < 0.05:
-            code = f"code-{chance.choice(rows)['product']}"
+            code = gtin(chance.choice(rows)["product"])
         if code and dirt == "several" and chance.random() < 0.2:
-            code += "-second"
+            code = gtin(row["product"] + " again")
         codes.append(code)
     return codes
 
@@ -45,7 +51,7 @@ def identifiers(rows: Rows, dirt: str = "clean") -> list[str]:
 def with_identifiers(rows: Rows, dirt: str = "clean") -> tuple[Scores, FullRun]:
     """Only the offers without an identifier are scored."""
     codes = identifiers(rows, dirt)
-    run = full_run(Offers.from_titles([row["title"] for row in rows], None, codes), SETTINGS)
+    run = full_run(offers_with([row["title"] for row in rows], {"identifier": codes}), SETTINGS)
     others = [number for number, code in enumerate(codes) if not code]
     return scores([rows[n]["product"] for n in others], run.clustering.cluster[others]), run
 
@@ -102,7 +108,7 @@ def report_identifiers(data_folder: Path, left_out: Path | None) -> None:
         table.append(
             [name, *cells, estimated, f"{clean.pair_precision:.2f} / {clean.pair_recall:.2f}"]
         )
-    _print_with_mean(["Set", *DIRT, "Estimated precision / recall", "Real"], table)
+    print_with_mean(["Set", *DIRT, "Estimated precision / recall", "Real"], table)
 
 
 def report_reviews(data_folder: Path, left_out: Path | None, plot: Path | None) -> None:
@@ -110,7 +116,7 @@ def report_reviews(data_folder: Path, left_out: Path | None, plot: Path | None) 
         [name, *(each.pair_f1 for each in with_reviews(rows, REVIEWS))]
         for name, rows in each_set(data_folder, left_out)
     ]
-    _print_with_mean(["Set", *map(str, REVIEWS)], table)
+    print_with_mean(["Set", *map(str, REVIEWS)], table)
     if plot:
         axes = (figure := Figure(figsize=(7.5, 4.2), layout="constrained")).subplots()
         for name, *curve in table:
@@ -121,7 +127,7 @@ def report_reviews(data_folder: Path, left_out: Path | None, plot: Path | None) 
         figure.savefig(plot, dpi=100)
 
 
-def _print_with_mean(head: list[str], table: list[list]) -> None:
+def print_with_mean(head: list[str], table: list[list]) -> None:
     columns = list(zip(*table, strict=True))[1:]
     means = [np.mean(each) if all(isinstance(x, float) for x in each) else "" for each in columns]
     rows = [*table, ["Mean", *means]]

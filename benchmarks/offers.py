@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from benchmarks import offer_learning, offer_quality, offer_speed
+from benchmarks import offer_fields, offer_learning, offer_quality, offer_speed
 from benchmarks.job_stage import engine_at
 
-PARTS = ("peers", "identifiers", "reviews", "orders", "engine", "speed")
+PARTS = ("peers", "fields", "pairs", "identifiers", "reviews", "orders", "engine", "speed")
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -20,6 +20,7 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option(
     "--left-out", type=FOLDER, help="Learn onwards from the models that `fitting` put here."
 )
+@click.option("--verticals", type=Path, help="A CSV of titles and products, to score among wdc's.")
 def main(
     data_folder: Path,
     url: str | None,
@@ -27,6 +28,7 @@ def main(
     largest: int,
     plots: Path | None,
     left_out: Path | None,
+    verticals: Path | None,
 ) -> None:
     tasks = offer_quality.tasks(data_folder)
     if "speed" in only:
@@ -40,6 +42,12 @@ def main(
         offer_quality.beside_peers(tasks, curves)
         if plots:
             offer_quality.plot(tasks, curves, plots / "offer-precision-recall.png")
+    if "fields" in only:
+        offer_fields.report_fields(data_folder, left_out)
+    if verticals:
+        offer_fields.report_verticals(data_folder, verticals)
+    if "pairs" in only:
+        offer_fields.report_judged_pairs(data_folder, left_out)
     if "identifiers" in only:
         offer_learning.report_identifiers(data_folder, left_out)
     if "reviews" in only:

@@ -20,7 +20,6 @@ from clustercar.offers.score.model import (
     SECOND_LAYER,
     SHIPPED_FILE,
     Model,
-    probability,
 )
 from clustercar.offers.settings import Settings
 from fitting.catalogues import INVENTED, Catalogue, from_invention, from_labelled_set
@@ -30,8 +29,9 @@ SCHEDULE = Schedule(steps=12_000, batch=512, rate=0.008, pull=6e-5, to_zero=True
 FIRST_THRESHOLDS, SECOND_THRESHOLDS = (0.4, 0.95), (0.33, 0.98)
 MOST_EXAMPLES, FIRST_ROUND_WEIGHT, FOLDS = 40_000, 0.4, 4
 FIRST_ROUND_STEPS, INVENTED_WEIGHT, NUMBERED_WEIGHT = 4_000, 0.6, 5
-# The one large set from a price comparison site, which is what most users bring.
-SET_WEIGHTS = {"pricerunner": 3.5}
+# The one large set from a price comparison site, which is what most users bring; and three whose
+# labels disagree with the caps, so that the network has more to make up for.
+SET_WEIGHTS = {"pricerunner": 3.5, "shopee": 1.6, "tvs": 1.4, "wdc-computers": 1.3}
 BANDS = np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9, 1])
 
 Sources = dict[str, list[Catalogue]]
@@ -40,13 +40,13 @@ Sources = dict[str, list[Catalogue]]
 def by_cosine_alone() -> Model:
     """Something to start from, which no data has shaped."""
     shapes = [
-        (columns.WIDTH + 1, FIRST_LAYER),
+        (columns.WEIGHED + 1, FIRST_LAYER),
         (FIRST_LAYER + 1, SECOND_LAYER),
         (SECOND_LAYER + 1, 1),
     ]
     first, second, last = (np.zeros(shape, np.float32) for shape in shapes)
     first[columns.COSINE, 0], second[0, 0], last[0], last[-1] = 1, 1, 12, -7.5
-    ones = np.ones(columns.WIDTH, np.float32)
+    ones = np.ones(columns.WEIGHED, np.float32)
     return Model(first, second, last, 0 * ones, ones)
 
 
@@ -114,7 +114,7 @@ def report(sources: Sources, examples: dict[str, Examples], shipped: Model, fold
         rows.append([scores(whole.truth, each).pair_f1 for each in found])
         print(f"| {name} | {rows[-1][0]:.3f} | {rows[-1][1]:.3f} |", flush=True)
         judged = examples_of([replace(whole, weight=1)], left_out, thresholds)
-        said = probability(left_out.log_odds(judged.evidence))
+        said = left_out.probabilities(judged.evidence)
         for row, values in zip(bands, (1, said, judged.same), strict=True):
             row += np.histogram(said, BANDS, weights=judged.weight * values)[0]
     print("| Mean | {:.3f} | {:.3f} |\n".format(*np.mean(rows, axis=0)))
@@ -137,13 +137,15 @@ def main() -> None:
         default=Path("build/left-out"),
         help="The folder for the models that each lack a set.",
     )
+    parser.add_argument("--no-report", action="store_true", help="Only fit the shipped model.")
     arguments = parser.parse_args()
     sources = {name: list(from_labelled_set(arguments.data, name)) for name in SETS}
     sources[INVENTED] = list(from_invention())
     examples = all_examples(sources)
     SHIPPED_FILE.write_bytes(as_json(shipped := fitted(examples)))
-    arguments.left_out.mkdir(parents=True, exist_ok=True)
-    report(sources, examples, shipped, arguments.left_out)
+    if not arguments.no_report:
+        arguments.left_out.mkdir(parents=True, exist_ok=True)
+        report(sources, examples, shipped, arguments.left_out)
 
 
 if __name__ == "__main__":

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.catalogue import read_offers
+from benchmarks.catalogue import FIELDS, offers_with, read_offers
 from clustercar.demo.sample.offers import generate_offers
-from clustercar.offers.collection import Offers
 from clustercar.offers.score.parsed import Parsed, parsed
 from fitting import invented
+from fitting.invented_fields import with_fields
+from fitting.invented_trades import trades
 
 INVENTED = "invented"
 _LARGEST_PART, _TINY_CATALOGUES = 8_000, 120
@@ -36,27 +37,35 @@ class Catalogue:
         products: Sequence[object],
         shops: Sequence[str] | None = None,
         identified: np.ndarray | bool = False,
+        fields: dict[str, list[str]] | None = None,
     ) -> "Catalogue":
         truth = np.unique(products, return_inverse=True)[1].astype(np.int32) + 1
-        identifier = np.where(identified, truth, 0).astype(np.int32)
-        return cls(source, weight, parsed(Offers.from_titles(titles, shops)), truth, identifier)
+        columns = (fields or {}) | ({"merchant": shops} if shops else {})
+        offers = parsed(offers_with(titles, columns))
+        identifier = np.where(identified, truth, 0) if np.any(identified) else offers.identifier
+        return cls(source, weight, offers, truth, identifier.astype(np.int32))
 
 
 def from_labelled_set(folder: Path, name: str) -> Iterator[Catalogue]:
     rows, chance = read_offers(folder, name), random.Random(name)
     has_shops = any(row["merchant"] for row in rows)
+    further = [key for key in FIELDS if key in rows[0] and key != "merchant"]
     by_product = defaultdict(list)
     for row in rows:
         by_product[row["product"]].append(row)
     products = list(by_product.values())
 
     def made(
-        weight: float, some: list[dict], shops: bool = False, identified: float = 0
+        weight: float, some: list[dict], shops: bool = False, identified: float = 0, kept: float = 0
     ) -> Catalogue:
+        """`kept` is the chance of each further field."""
+        fields = {key: [row[key] for row in some] for key in further if chance.random() < kept}
+        if "currency" in further and "price" in fields:
+            fields["currency"] = [row["currency"] for row in some]
         column = {key: [row[key] for row in some] for key in ("title", "product", "merchant")}
         chosen = np.array([chance.random() < identified for _ in some])
         merchants = column["merchant"] if shops and has_shops else None
-        return Catalogue.of(name, weight, column["title"], column["product"], merchants, chosen)
+        return Catalogue.of(name, weight, column["title"], column["product"], merchants, chosen, fields)
 
     def thinned(count: int) -> list[dict]:
         """Fewer offers of every product, so that more stand alone."""
@@ -66,6 +75,10 @@ def from_labelled_set(folder: Path, name: str) -> Iterator[Catalogue]:
     if has_shops:
         yield made(0.18, rows, shops=True)
     yield made(0.16, rows, identified=0.3)
+    if further:
+        yield made(0.3, rows, shops=True, kept=1)
+        yield made(0.1, rows, kept=0.7)
+        yield made(0.06, thinned(len(rows) // 2), identified=0.3, kept=0.7)
     yield made(0.04, thinned(len(rows) * 2 // 3), shops=True, identified=chance.uniform(0.1, 0.6))
     yield made(0.07, thinned(len(products) * 2 // 3), shops=chance.random() < 0.5)
     few = [row for offers in chance.sample(products, len(products) // 6) for row in offers]
@@ -77,7 +90,7 @@ def from_labelled_set(folder: Path, name: str) -> Iterator[Catalogue]:
         near = alphabetical[first : first + chance.choice([1, 2, 2, 3, 5, 12, 40])]
         some = [row for offers in near for row in offers[: chance.choice([1, 2, 3, 6, 30])]]
         if len(some) > 1:
-            yield made(0.08 / _TINY_CATALOGUES, some, shops=chance.random() < 0.3)
+            yield made(0.08 / _TINY_CATALOGUES, some, chance.random() < 0.3, kept=chance.choice([0, 0, 1]))
 
 
 def from_invention() -> Iterator[Catalogue]:
@@ -101,6 +114,12 @@ def from_invention() -> Iterator[Catalogue]:
             titles, products = trade(chance, chance.randint(*sizes))
             identified = np.array([chance.random() < 0.3 for _ in titles]) & (number % 4 == 0)
             yield Catalogue.of(INVENTED, 0.6 / 12, titles, products, None, identified)
+    for families, count in ((300, 8), (3, 300)):
+        for _ in range(count):
+            trade = chance.choice([invented.catalogue, invented.strangers, invented.plain_names])
+            titles, products = trade(chance, chance.randint(1, families) + 1)
+            titles, fields = with_fields(chance, titles, products)
+            yield Catalogue.of(INVENTED, 0.3 / count, titles, products, fields=fields)
     for _ in range(1000):
         yield made(0.4 / 1000, chance.choice([1, 1, 1, 1, 2, 3, 8]))
     for _ in range(12):
@@ -115,6 +134,11 @@ def from_invention() -> Iterator[Catalogue]:
     for families, count in ((150, 20), (10, 150)):
         for _ in range(count):
             yield _among_others(chance, 0.6 / count, *invented.strangers(chance, families))
+    for families, count in ((200, 12), (1, 1500)):
+        for _ in range(count):
+            goods = trades(chance, families)
+            is_alone = families == 1 and chance.random() < 0.95
+            yield Catalogue.of(INVENTED, 0.7 / count, *goods) if is_alone else _among_others(chance, 0.7 / count, *goods)
     for _ in range(40):
         popular = invented.best_seller(chance, chance.choice([30, 200, 1000, 4000]))
         yield _among_others(chance, 0.6 / 40, *popular)

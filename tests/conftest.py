@@ -1,5 +1,7 @@
 import os
 import uuid
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -58,15 +60,25 @@ def no_production_settings():
         yield
 
 
+@cache
+def _engine_url(config):
+    chosen = config.getoption("engine")
+    if not chosen and (url := os.environ.get("CLUSTERCAR_TEST_URL")):
+        return url
+    config.add_cleanup((running := ExitStack()).close)
+    return running.enter_context(STARTERS[chosen or "opensearch"]()).url
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    """Parallel workers share one engine."""
+    node.workerinput["engine_url"] = _engine_url(node.config)
+
+
 @pytest.fixture(scope="session")
 def engine_url(pytestconfig):
-    chosen = pytestconfig.getoption("engine")
-    if not chosen and (url := os.environ.get("CLUSTERCAR_TEST_URL")):
-        yield url
-        return
-    with STARTERS[chosen or "opensearch"]() as started, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(indices, "REPLICAS", int(chosen == "two-nodes"))
-        yield started.url
+    indices.REPLICAS = int(pytestconfig.getoption("engine") == "two-nodes")
+    return getattr(pytestconfig, "workerinput", {}).get("engine_url") or _engine_url(pytestconfig)
 
 
 @pytest.fixture(scope="session")

@@ -68,5 +68,5 @@ def _stamp(folder: Path) -> str:
         *(stages[: stages.index(folder)] if folder in stages else ()),
     }
     files = sorted(file for each in folders for file in each.glob("*.py"))
-    files += [Path(__file__), _PACKAGE / "text/word_lists/units.toml"]
+    files += [Path(__file__), _PACKAGE / "text/word_lists/attributes.toml"]
     return f"{crc32(b''.join(file.read_bytes() for file in files)):08x}"

@@ -159,7 +159,7 @@ def test_after_a_change_of_parser_offers_are_read_again_and_keep_their_products(
     with monkeypatch.context() as patch:
         # An earlier parser that made other keys of the same identifiers.
         patch.setattr("clustercar.catalogue.run.plan.CURRENT_VERSIONS", earlier)
-        patch.setattr("clustercar.catalogue.read.scanner.identifier_key", len)
+        patch.setattr("clustercar.offers.details._gtin_and_other_codes", lambda c: (len(c), ""))
         shop.cluster(*SETTINGS)
     before = shop.sources()
     shop.put({"g2": LATE["g2"]})

@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import signal
 import subprocess
@@ -27,6 +28,9 @@ def test_the_demo_runs_both_jobs_on_an_engine_of_its_own_and_leaves_nothing_runn
     assert (demo.returncode, survivors(children), production.requests) == (0, [], [])
     assert summary["catalogue"]["offers"] == 3_000
     assert 700 < summary["catalogue"]["products"] < 1_100
+    variants = " ".join(product["label"] for product in summary["catalogue"]["variants"])
+    assert re.search("Soda|Yoghurt|Coffee", variants)
+    assert re.search("Jacket|Shoes|Jeans", variants)
     labels = " ".join(group["label"].lower() for group in reply["clusters"]["groups"])
     assert "car" in labels
     assert "guitar" in labels

@@ -1,8 +1,9 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from clustercar.demo.sample.devices import _model_code
 from clustercar.demo.sample.documents import QUERIES, generate_documents
-from clustercar.demo.sample.offers import _model_code, generate_offers
+from clustercar.demo.sample.offers import generate_offers
 
 
 def test_a_seed_decides_the_offers():

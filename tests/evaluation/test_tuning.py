@@ -3,14 +3,14 @@ import pytest
 
 from clustercar.errors import InputError
 from clustercar.evaluation.tuning import tune
-from clustercar.offers.collection import Offers, merchant_key
+from clustercar.offers.collection import Offers, name_key
 from clustercar.offers.settings import Settings
 from tests.offers.catalogues import sample
 
 
 def labelled(count):
     """The sample, with a truth on two offers in three."""
-    truth = np.int64([merchant_key(str(product)) for product in sample(count, "product")])
+    truth = np.int64([name_key(str(product)) for product in sample(count, "product")])
     truth[::3] = 0
     return Offers.from_titles(sample(count)), truth
 

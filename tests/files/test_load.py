@@ -50,7 +50,7 @@ def test_columns_of_any_name_can_be_searched_grouped_and_sorted(clustercar, engi
     assert len(found(engine, index, collapse={"field": "Shop.keyword"})) == 2
     mapping = engine.call("GET", index_path(index, "_mapping"))[index]["mappings"]
     assert mapping["_meta"] == {"clustercar": {"created_by": "load"}}
-    assert mapping["properties"]["Name"]["term_vector"] == "with_positions"
+    assert mapping["properties"]["Name"]["analyzer"] == "clustercar_offer"
     ours = mapping["properties"]["clustercar"]["properties"]
     assert {name: field["type"] for name, field in ours.items()} == {
         "id": "keyword",

@@ -40,5 +40,5 @@ def test_a_template_can_be_applied_by_hand(engine, own_name, kind, analyzer):
         engine.call("DELETE", path("_component_template", name))
     fields = engine.call("GET", index_path(name, "_mapping"))[name]["mappings"]["properties"]
     assert fields["Title"]["analyzer"] == fields["shop"]["analyzer"] == analyzer_name
-    assert fields["Title"]["term_vector"] == "with_positions"
+    assert "term_vector" not in fields["Title"]
     assert all("keyword" in fields[field]["fields"] for field in ("Title", "shop", "stock"))

@@ -1,11 +1,15 @@
 """Small inputs with their right answers, alone and inside a catalogue."""
 
+import csv
 import random
+from itertools import groupby
+from pathlib import Path
 
 import pytest
 
 from clustercar import ArteCM
 from tests.offers.catalogues import groups, sample
+from tests.offers.kinds import KINDS
 
 PHONE = "Smartphone Zenta M30 128 GB black dual SIM"
 # Each inner list is one product.
@@ -30,7 +34,9 @@ CASES = {
     "languages": [["Norvik WM7140 washing machine 7kg", "Norvik WM7140 Waschmaschine 7 kg"]],
     "Cyrillic": [["Чайник Норвик К200 1,7 л", "НОРВИК К-200 чайник 1.7л"], ["Чайник Норвик К300"]],
     "Chinese": [["诺维克K200电热水壶", "电热水壶 诺维克 Ｋ２００ 正品"], ["诺维克K300电热水壶"]],
-}
+} | KINDS
+with Path(__file__).with_name("small-catalogues.csv").open(encoding="utf-8") as file:
+    FILES = {name: list(rows) for name, rows in groupby(csv.DictReader(file), lambda r: r["case"])}
 
 
 @pytest.fixture(scope="module", params=[0, 2000], ids=["alone", "in a catalogue"])
@@ -40,6 +46,8 @@ def found(request):
 
     def run(titles, **columns):
         columns = {name: [*values, *[None] * len(others)] for name, values in columns.items()}
+        if "sizes" in columns:
+            columns["attributes"] = {"size": columns.pop("sizes")}
         return ArteCM().fit_predict([*titles, *others], **columns)[: len(titles)].tolist()
 
     return run
@@ -51,6 +59,58 @@ def test_case(found, name):
     titles = [title for product in CASES[name] for title in product]
     assert groups(found(titles)) == groups(truth)
     assert groups(found(titles, merchants=range(len(titles)))) == groups(truth)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_small_catalogue(found, name):
+    titles, codes, truth = ([row[key] for row in FILES[name]] for key in ("title", "gtin", "product"))
+    assert groups(found(titles, identifiers=codes)) == groups(truth)
+
+
+WASHER, DRILL, GTIN = "Norvik W240 washing machine", "Cordless drill 18V", "4006381333931"
+
+
+@pytest.mark.parametrize(
+    ("titles", "fields", "truth"),
+    [
+        ([WASHER, f"{WASHER} white", f"{WASHER} drawer"], {"prices": [399, 379, 12.99]}, "aab"),
+        ([WASHER] * 2, {"prices": [399, 52_000], "currencies": ["EUR", "JPY"]}, "aa"),
+        ([WASHER] * 4, {"prices": [399, 0, None, 99_999]}, "aaaa"),
+        ([DRILL] * 3, {"brands": ["Torvekk", "TORVEKK GmbH", "Makorra"]}, "aab"),
+        ([DRILL] * 2, {"brands": ["Torvekk", "n/a"]}, "aa"),
+        ([DRILL, f"Torvekk {DRILL}"], {"brands": ["Torvekk", None]}, "aa"),
+        (["", ""], {"brands": ["n/a", "n/a"]}, "ab"),
+        (["Dorran wool socks"] * 3, {"sizes": ["XL", "xl", "M"]}, "aab"),
+        (["Vellora syrup"] * 3, {"sizes": ["500 ml", "0,5l", "1 l"]}, "aab"),
+        (["Dorran wool socks"] * 2, {"sizes": ["XL", "N/A"]}, "aa"),
+        (["Dorran wool socks"] * 2, {"sizes": ["XL", "M"], "identifiers": [GTIN] * 2}, "ab"),
+        (["Brixo police car toy", "Axlon wheel bearing"], {"identifiers": ["60316"] * 2}, "ab"),
+        (["Norvik kettle", "Norvik Wasserkocher"], {"identifiers": [[GTIN, "NK-88421"], "nk88421"]}, "aa"),
+        (["Norvik steel kettle"] * 2, {"identifiers": ["NK-88421", "NK-70355"]}, "ab"),
+        (["Soup", "Broth", "Softener"], {"identifiers": ["2045777800005"] * 3, "merchants": "xxy"}, "aab"),
+        (["Montal jam 370 g"] * 2, {"identifiers": ["2045777800005", GTIN], "merchants": "xy"}, "aa"),
+        (["Salt Orchard", "Ashlake novel"], {"identifiers": ["ISBN 1-86197-271-7", 9781861972712.0]}, "aa"),
+    ],
+)
+def test_further_fields(found, titles, fields, truth):
+    assert groups(found(titles, **fields)) == groups(truth)
+
+
+def test_a_description_makes_up_for_a_title_that_names_no_model(found):
+    titles = ["Norvik steel kettle", "Norvik KS2400X steel kettle", "Norvik KS3100B steel kettle"]
+    for row, code in ((1, "KS2400X"), (2, "KS3100B")):
+        said = f"<p>The Norvik {code} boils water fast.</p>"
+        clusters = found(titles, descriptions=[said, None, None])
+        assert clusters[0] == clusters[row] != clusters[3 - row]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_offers_without_an_attribute_bridge_no_two_values(found, seed):
+    chance = random.Random(seed)
+    titles = [f"Tavo RX-900M4 headphones {chance.choice(['', 'boxed', 'new'])}" for _ in range(60)]
+    sizes = chance.choices([None, None, "S", "M", "L"], k=60)
+    stated = {pair for pair in zip(found(titles, sizes=sizes), sizes, strict=True) if pair[1]}
+    assert len(stated) == len({cluster for cluster, _ in stated}) == 3
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -70,7 +130,7 @@ def test_identifiers_join_unlike_titles_and_part_equal_ones(found):
 
 
 def test_a_title_without_an_identifier_does_not_bridge_two(found):
-    first, _, second = found(["Zenta M30"] * 3, identifiers=["A-1", None, "A-2"])
+    first, _, second = found(["Zenta M30"] * 3, identifiers=["4006381333931", None, "036000291452"])
     assert first != second
 
 

@@ -13,7 +13,7 @@ from clustercar.offers.collection import BREAK, Offers, identifier_key
 from clustercar.offers.matcher import NOTHING
 from clustercar.offers.parse.spelling import spell
 from clustercar.offers.settings import SIMILARITIES, Settings
-from tests.offers.catalogues import groups, sample, titles
+from tests.offers.catalogues import groups, gtin, offers_of, sample, titles
 
 every_similarity = pytest.mark.parametrize(
     "settings", [*map(Settings, SIMILARITIES)], ids=SIMILARITIES
@@ -26,7 +26,7 @@ def known(numbers, flags):
 
 @every_similarity
 def test_the_vocabularys_order_and_unused_entries_change_nothing(settings):
-    offers = Offers.from_titles(sample(600), sample(600, "merchant"))
+    offers = offers_of(sample(600), sample(600, "merchant"))
     vocabulary = [*offers.vocabulary, "norvikkettle", "dualsim", "k200", "7x"]
     random.Random(0).shuffle(vocabulary)
     numbers = np.int32([vocabulary.index(term) for term in offers.vocabulary])
@@ -43,12 +43,12 @@ def test_extending_keeps_known_offers_and_honours_identifiers(settings, texts, d
 
     # No identifier gets the five offers from which it could be judged a placeholder.
     codes = [
-        code and f"{code}-{row // 4}"
+        code and gtin(f"{code}-{row // 4}")
         for row, code in enumerate(column(st.sampled_from(["", "a", "b"])))
     ]
     shops, old = column(st.sampled_from("xyz")), data.draw(st.integers(0, len(texts)))
-    before = cluster(Offers.from_titles(texts[:old], shops[:old], codes[:old]), settings)
-    offers = Offers.from_titles(texts, shops, codes)
+    before = cluster(offers_of(texts[:old], shops[:old], codes[:old]), settings)
+    offers = offers_of(texts, shops, codes)
     after = extend(offers, settings, before.with_room_for(len(texts) - old))
     for name in ("cluster", "score", "representative"):
         assert getattr(after, name)[:old].tolist() == getattr(before, name).tolist()
@@ -94,7 +94,7 @@ def test_no_code_is_joined_across_fields():
     [
         ("K-200", "k 200"), ("1,70L", "1.7l"), ("2.0", "2"), ("1,200", "1200"), ("0.750", "0.75"),
         ("t120.407.11", "t12040711"), ("kühl", "kuhl"), ("fuji’s", "fuji s"), ("١٢٨", "128"),
-        ("καφές", "καφεσ"), ("s9+", "s9 plus"), ("a++", "a"), ("a\nb", "a b"), ("🙂", ""),
+        ("καφές", "καφεσ"), ("s9pro", "s9 pro"), ("a++", "a"), ("a\nb", "a b"), ("🙂", ""),
     ],
 )  # fmt: skip
 def test_a_term_has_one_spelling(term, spelt):

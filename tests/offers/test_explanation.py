@@ -2,9 +2,10 @@ import orjson
 import pytest
 
 from clustercar.offers.clustering import cluster
-from clustercar.offers.collection import Offers, identifier_key
+from clustercar.offers.collection import Offers
 from clustercar.offers.explanation import Explainer
 from clustercar.offers.settings import SIMILARITIES, Settings
+from tests.offers.catalogues import gtin, offers_of
 
 TITLES = [
     "Zenta M30 128GB",
@@ -17,7 +18,7 @@ TITLES = [
 
 
 def explainer(similarity="product"):
-    offers = Offers.from_titles(TITLES, identifiers=[None, None, None, "K-200", "k200", None])
+    offers = offers_of(TITLES, identifiers=[None, None, None, gtin(1), f"0{gtin(1)}", None])
     return Explainer(offers, Settings(similarity), cluster(offers, Settings(similarity)))
 
 
@@ -53,12 +54,13 @@ def test_published_weights_add_up_to_the_score():
 
 
 def test_a_new_title_is_told_where_it_would_go():
-    def joined(terms, identifier=0):
-        return [each.cluster for each in explainer().match(terms, 0, identifier, 5) if each.joins]
+    def joined(title, identifier=None):
+        found = explainer().match(offers_of([title], None, [identifier]), 5)
+        return [each.cluster for each in found if each.joins]
 
-    assert joined(["zenta", None, "m-30", "256", "gb", "phone"]) == [1]
-    assert joined(["zenta", "m30", "512gb"]) == joined([]) == []
-    assert joined(["bouilloire"], identifier_key("K200")) == [2]
+    assert joined("zenta m-30 256 gb phone") == [1]
+    assert joined("zenta m30 512gb") == joined("") == []
+    assert joined("bouilloire", gtin(1)) == [2]
 
 
 def test_the_evidence_adds_up_to_the_probability_and_one_id_picks_the_weakest_link():

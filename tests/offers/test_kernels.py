@@ -14,7 +14,7 @@ from clustercar.offers.collection import Offers
 from clustercar.offers.link.seeds import seeded
 from clustercar.offers.matcher import NOTHING
 from clustercar.offers.score import columns
-from clustercar.offers.score.model import probability, shipped_model
+from clustercar.offers.score.model import shipped_model
 from clustercar.offers.score.parsed import parsed
 from clustercar.offers.settings import Settings
 from clustercar.offers.verdicts import NO_VERDICTS
@@ -54,7 +54,7 @@ def forms_of(grouping, number):
 @given(titles)
 def test_the_compiled_network_equals_numpys_from_either_side(texts):
     grouping, pairs = grouped(texts)
-    expected = probability(shipped_model().log_odds(grouping.evidence(pairs)))
+    expected = shipped_model().probabilities(grouping.evidence(pairs))
     for each in (pairs, pairs[:, ::-1].copy()):
         assert grouping.probabilities(shipped_model(), each) == pytest.approx(expected, abs=1e-4)
 

@@ -14,11 +14,11 @@ from clustercar.offers.matcher import Clustering
 @pytest.mark.parametrize(
     ("title", "name"),
     [
-        ("SALE! Norvik  K200 kettle - Free UK Delivery", "Norvik K200 kettle"),
-        ("Buy Norvik K200 (steel) | best price | in stock!", "Norvik K200 (steel)"),
-        ("Norvik K200 kettle - K200", "Norvik K200 kettle"),
-        ("Norvik K200 kettle, 1.7 l", "Norvik K200 kettle, 1.7 l"),
-        ("New Balance 574 - grey", "New Balance 574 - grey"),
+        ("SALE! Norvik  K200 kettle - Free UK Delivery", "Norvik K200 Kettle"),
+        ("Buy Norvik K200 (steel) | best price | in stock!", "Norvik K200 (Steel)"),
+        ("Norvik K200 kettle - K200", "Norvik K200 Kettle"),
+        ("Norvik K200 kettle, 1.7 l", "Norvik K200 Kettle, 1.7 L"),
+        ("New Balance 574 - grey", "New Balance 574 - Grey"),
         ("Sale", "Sale"),
     ],
 )
@@ -26,8 +26,28 @@ def test_sales_talk_is_cut_and_the_name_is_not(title, name):
     assert ArteCM().fit([title]).names() == [name]
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Norvik WAE24377GB Washing Machine 7kg 1200rpm",
+        "Zenta M30 5G 64GB LED TV with USB-C",
+        "Dorran's Boot Wax 100 ml",
+        "Vellora Cola 24x330ml",
+        "Чайник Норвик К-200 1,7 л",
+    ],
+)
+def test_a_label_has_one_casing_whatever_the_titles(name):
+    for title in (name, name.lower(), name.upper()):
+        assert ArteCM().fit([title]).names() == [name]
+
+
+def test_a_label_spells_a_word_as_the_catalogues_careful_titles_do():
+    titles = ["Tavo eBook reader with OIS", "norvik ebook case ois", "BRELLO Toaster", "Brello Iron"]
+    assert ArteCM().fit(titles).names()[1:3] == ["Norvik eBook Case OIS", "Brello Toaster"]
+
+
 def test_a_long_title_is_cut_between_words():
-    assert ArteCM().fit(["kettle " * 500]).names() == [" ".join(["kettle"] * (LONGEST // 7))]
+    assert ArteCM().fit(["kettle " * 500]).names() == [" ".join(["Kettle"] * (LONGEST // 7))]
 
 
 def test_a_shops_signature_is_cut_but_not_the_brand_that_only_it_sells():

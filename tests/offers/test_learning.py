@@ -11,17 +11,20 @@ from hypothesis import strategies as st
 from clustercar import ArteCM
 from clustercar.evaluation.metrics import scores
 from clustercar.offers.clustering import full_run
-from clustercar.offers.collection import Offers
 from clustercar.offers.settings import Settings
 from clustercar.offers.verdicts import Verdicts
 from tests.offers import references
-from tests.offers.catalogues import fashion, sample
+from tests.offers.catalogues import fashion, gtin, offers_of, sample
 
 TITLES, TRUTH = fashion(450)
 EVERY_THIRD = [product if row % 3 == 0 else None for row, product in enumerate(TRUTH)]
 verdict_lists = st.lists(
     st.tuples(st.integers(0, 7), st.integers(0, 7), st.booleans()), max_size=14
 )
+
+
+def identified(titles, products):
+    return offers_of(titles, None, [each and gtin(each) for each in products])
 
 
 def pair_f1(found, given=None):
@@ -52,13 +55,13 @@ def dirtied(dirt):
 @pytest.mark.parametrize("dirt", ["clean", "5% wrong", "in some shops", "several"])
 def test_identifiers_teach_the_offers_that_have_none(untaught, dirt):
     codes = dirtied(dirt)
-    run = full_run(Offers.from_titles(TITLES, None, codes), Settings())
+    run = full_run(identified(TITLES, codes), Settings())
     assert run.models.from_identifiers
     assert pair_f1(run.clustering.cluster, codes) > max(0.8, untaught + 0.2)
 
 
 def test_the_estimate_is_near_what_the_other_offers_score():
-    run = full_run(Offers.from_titles(TITLES, None, EVERY_THIRD), Settings())
+    run = full_run(identified(TITLES, EVERY_THIRD), Settings())
     estimate = run.estimate
     estimated = 2 * estimate.right / (estimate.found + estimate.true)
     assert estimated == pytest.approx(pair_f1(run.clustering.cluster, EVERY_THIRD), abs=0.1)
@@ -66,7 +69,7 @@ def test_the_estimate_is_near_what_the_other_offers_score():
 
 def test_identifiers_that_no_two_offers_share_teach_nothing():
     codes = [f"sku-{row}" if row % 3 == 0 else None for row in range(3000)]
-    assert not full_run(Offers.from_titles(sample(3000), None, codes), Settings()).models.in_use
+    assert not full_run(identified(sample(3000), codes), Settings()).models.in_use
 
 
 def test_partial_labels_bind_and_teach(untaught):
@@ -92,7 +95,7 @@ def test_of_contradicting_verdicts_the_later_hold(verdicts):
 
 
 @pytest.mark.parametrize("similarity", ["product", "dice"])
-@given(verdict_lists, st.lists(st.sampled_from([None, None, "A-1", "B-2"]), min_size=8, max_size=8))
+@given(verdict_lists, st.lists(st.sampled_from([None, None, gtin(1), gtin(2)]), min_size=8, max_size=8))
 def test_verdicts_bind_over_titles_and_identifiers(similarity, verdicts, codes):
     titles = ["Norvik K200 kettle"] * 3 + [
         "Norvik K200",

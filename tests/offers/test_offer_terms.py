@@ -4,6 +4,7 @@ from clustercar.engine.client import index_path
 from clustercar.offers.collection import Offers
 from clustercar.resources import shipped_json
 from clustercar.text.offer_terms import offer_terms
+from clustercar.text.signs import spell_out_signs
 from tests.support.indices import create_index
 
 TITLES = [
@@ -35,4 +36,4 @@ def test_the_library_makes_the_terms_of_the_analyzer(engine, own_name):
         expected = [token["token"] for token in tokens]
         assert offer_terms(title) == expected
         offers = Offers.from_titles([title])
-        assert [offers.vocabulary[term] for term in offers.terms] == expected
+        assert [offers.vocabulary[term] for term in offers.terms] == offer_terms(spell_out_signs(title))

@@ -55,11 +55,11 @@ def _of_partition(
     visible = Visible(engine, view, partition)
     if len(visible.rows) < 2:
         return []
-    ledger, thresholds = visible.ledger, view.clustered.recipe.settings.thresholds
+    ledger, settings = visible.ledger, view.clustered.recipe.settings
     bound = bind(ledger, decisions.corrections, partition.name)
     ruled = rulings_on(ledger, bound, decisions.reviews).pairs.among(visible.rows)
-    matcher = ProductMatcher(visible.offers, ledger.learnt.models.in_use)
-    asked = questions(matcher, visible.clustering, thresholds, ruled, count)
+    matcher = ProductMatcher(visible.offers, ledger.learnt.models.in_use, settings.rules)
+    asked = questions(matcher, visible.clustering, settings.thresholds, ruled, count)
     return [(each.worth, _described(view, visible, each)) for each in asked]
 
 

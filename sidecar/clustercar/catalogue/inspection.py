@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 from clustercar.catalogue.lookup import locate, partition_of, partition_with
 from clustercar.catalogue.read.analysis import analysis_for
 from clustercar.catalogue.read.fields import key_field_of
-from clustercar.catalogue.read.scanner import MAX_CHARACTERS, MAX_VALUES
+from clustercar.catalogue.read.scanner import as_cell, offers_of
+from clustercar.catalogue.recipe import PARTITION, TITLE
 from clustercar.catalogue.state.views import View, view_of
 from clustercar.catalogue.visible import Visible
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.scan import search
 from clustercar.errors import InputError
 from clustercar.jobs.changes.partitions import Value
-from clustercar.offers.collection import BREAK, identifier_key, merchant_key
+from clustercar.offers.details import ATTRIBUTE
 
 _CANDIDATES = 3
 
@@ -39,13 +41,13 @@ def match(
     engine: Engine,
     index: str,
     title: str | Sequence[str],
-    merchant: str | None = None,
-    identifier: str | None = None,
     partition: Value = None,
+    attributes: Json | None = None,
+    **fields: Any,
 ) -> Json:
     """The product that a new offer would join, or None, and the nearest ones.
 
-    `title` may be a list, with one text for each field of the catalogue.
+    `title` may be a list, with one text for each field of the catalogue. `fields` are by role.
     """
     view = view_of(engine, index)
     catalogue = view.clustered
@@ -55,15 +57,18 @@ def match(
         if home.field and partition is None:
             raise InputError(f"{index!r} is partitioned by {home.field!r}. Name the partition.")
         return {"product": None, "candidates": []}
-    texts = [title] if isinstance(title, str) else title[:MAX_VALUES]
-    analysis = analysis_for(engine, view, catalogue.recipe, catalogue.analyzer, may_create=False)
-    vocabulary, stream = analysis.terms(engine, [text[:MAX_CHARACTERS] for text in texts])
-    found = visible.explainer.match(
-        [None if term == BREAK else vocabulary[term] for term in stream[:-1].tolist()],
-        merchant_key(merchant or ""),
-        identifier_key(identifier or ""),
-        _CANDIDATES,
-    )
+    recipe = catalogue.recipe
+    given = {TITLE: title, PARTITION: partition, **fields}
+    given |= {ATTRIBUTE + name: value for name, value in (attributes or {}).items()}
+    if unknown := sorted(set(attributes or ()) - {*recipe.named_by("attribute_field")}):
+        raise InputError(f"{index!r} was not clustered with the attribute field {unknown[0]!r}.")
+    cells = {
+        role: [as_cell(list(value) if isinstance(value, list | tuple) else [value])]
+        for role, value in given.items()
+        if value is not None
+    }
+    analysis = analysis_for(engine, view, recipe, catalogue.analyzer, may_create=False)
+    found = visible.explainer.match(offers_of(engine, recipe, analysis, cells), _CANDIDATES)
     candidates = [visible.candidate(each) for each in found]
     return {
         "product": next((each for each in candidates if each["joins"]), None),

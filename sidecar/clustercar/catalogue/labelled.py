@@ -14,12 +14,12 @@ from clustercar.engine.client import Engine
 from clustercar.engine.mapping import refresh
 from clustercar.errors import InputError
 from clustercar.jobs.access import whole_source
-from clustercar.jobs.changes.keys import Keys
+from clustercar.jobs.changes.keys import Keys, stable_hash
 from clustercar.jobs.changes.partitions import partitions_of
 from clustercar.jobs.executors.threads import ThreadExecutor
 from clustercar.jobs.writing.checks import check_readable
 from clustercar.names import PRODUCT_ID
-from clustercar.offers.collection import Offers
+from clustercar.offers.collection import Offers, identifier_key
 from clustercar.progress import Progress
 
 
@@ -32,7 +32,7 @@ def truth_and_products(
     require_field(view.indices, truth_field, "the truth")
     refresh(engine, view.name)
     scanner = OfferScanner.of(
-        view, Recipe(identifier_field=truth_field), None, identifier_is_truth=True
+        view, Recipe(identifier_field=truth_field), None, truth_key=stable_hash
     )
     rows = scanner.read(ThreadExecutor(engine, progress), {"match_all": {}})
     if not (labelled := rows.identifier != 0).any():
@@ -55,7 +55,8 @@ def labelled_partitions(
     refresh(engine, view.name)
     with_truth = replace(recipe, identifier_field=truth_field)
     analysis = analysis_for(engine, view, recipe, None, may_create=False)
-    scanner = OfferScanner.of(view, with_truth, analysis, identifier_is_truth=not is_identifier)
+    truth_key = identifier_key if is_identifier else stable_hash
+    scanner = OfferScanner.of(view, with_truth, analysis, truth_key=truth_key)
     executor = ThreadExecutor(engine, progress)
     partitions = partitions_of(engine, view.name, key_field_of(view.indices, recipe), PRODUCT_ID)
     executor.advance("Reading", 0, sum(size for size, *_ in partitions.values()))

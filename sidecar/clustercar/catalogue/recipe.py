@@ -1,72 +1,148 @@
-"""The settings with which a catalogue is clustered."""
+"""The settings with which a catalogue is clustered.
 
-from dataclasses import asdict, dataclass, replace
+Each is declared here alone. The command's options and the job route's keys follow from it.
+"""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Annotated, Any
 
 import msgspec
 
 from clustercar.engine.client import Json
 from clustercar.errors import InputError
+from clustercar.offers import details
+from clustercar.offers.rules import Rules, checked_rules
 from clustercar.offers.settings import Settings
 
-# These change no product, so they need no rebuild, and hold until they are named again.
-_LASTING = ("price_field", "shared_labels")
+TITLE, PARTITION = "title", "partition"
+Name = Annotated[str, msgspec.Meta(min_length=1, max_length=512)]
+NameOrEmpty = Annotated[str, msgspec.Meta(max_length=512)]
+Names = Name | tuple[Name, ...]
+Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
+
+
+@dataclass(frozen=True)
+class Setting:
+    help: str
+    role: str = ""
+    """Of the fields that it names."""
+    repeats: bool = False
+    lasts: bool = False
+    """It needs no rebuild, and holds until it is named again."""
+    is_shown: bool = False
+    """Its fields are columns in a table of offers."""
+
+
+def _setting(help: str, role: str = "", default: Any = None, **traits: bool) -> Any:
+    return field(default=default, metadata={"setting": Setting(help, role, **traits)})
 
 
 @dataclass(frozen=True)
 class Recipe:
     """What is left as None was not asked for."""
 
-    fields: tuple[str, ...] = ()
-    merchant_field: str | None = None
-    identifier_field: str | None = None
-    partition_field: str | None = None
-    price_field: str | None = None
-    similarity: str | None = None
-    epsilon: float | None = None
-    eta: float | None = None
-    shared_labels: bool | None = None
+    fields: tuple[Name, ...] = _setting("The title", TITLE, (), repeats=True, is_shown=True)
+    merchant_field: Name | None = _setting(
+        "The shop that makes the offer", details.MERCHANT, is_shown=True
+    )
+    identifier_field: Names | None = _setting(
+        "GTINs, which decide, or part numbers", details.IDENTIFIER, repeats=True, is_shown=True
+    )
+    brand_field: Name | None = _setting("The brand", details.BRAND, is_shown=True)
+    description_field: Name | None = _setting("A longer text", details.DESCRIPTION)
+    attribute_field: Names | None = _setting(
+        "Two offers that both have it must agree", details.ATTRIBUTE, repeats=True, is_shown=True
+    )
+    price_field: NameOrEmpty | None = _setting(
+        "Evidence, and the summary's price range", details.PRICES, lasts=True, is_shown=True
+    )
+    currency_field: NameOrEmpty | None = _setting(
+        "Prices are compared within one currency", details.CURRENCY, lasts=True, is_shown=True
+    )
+    partition_field: Name | None = _setting("Offers that differ here stay apart", PARTITION)
+    category_field: Name | None = _setting(
+        "The category that rules name, if it is not the partition", details.CATEGORY
+    )
+    rules: Rules | None = _setting("Synonyms and other rules, in TOML")
+    own_analyzer: bool | None = _setting("Take the terms from the title field's own analyzer")
+    similarity: Name | None = _setting("`product`, or one of the paper's two")
+    epsilon: Share | None = _setting("The least score at which an offer joins")
+    eta: Share | None = _setting("Above this score it joins, but does not represent")
+    shared_labels: bool | None = _setting(
+        "Give all offers of a product one label, whatever an alias or a role may hide", lasts=True
+    )
 
     @classmethod
     def from_json(cls, stored: Json) -> "Recipe":
         return msgspec.convert(stored, cls)
 
     def to_json(self) -> Json:
-        return asdict(self) | {"fields": list(self.fields)}
+        plain: Json = msgspec.json.decode(msgspec.json.encode(self))
+        return plain
 
     @property
     def settings(self) -> Settings:
-        return Settings(self.similarity or "product", self.epsilon, self.eta)
+        return Settings(self.similarity or "product", self.epsilon, self.eta, self.rules or ())
+
+    def named_by(self, setting: str) -> tuple[str, ...]:
+        names = getattr(self, setting) or ()
+        return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names))
+
+    @property
+    def roles(self) -> dict[str, tuple[str, ...]]:
+        """The fields that are read, by their role."""
+        roles = {each.role: self.named_by(name) for name, each in SETTINGS.items() if each.role}
+        roles |= {details.ATTRIBUTE + name: (name,) for name in roles.pop(details.ATTRIBUTE)}
+        return {role: names for role, names in roles.items() if names}
 
     @property
     def shown_fields(self) -> list[str]:
-        """The columns of a table of offers."""
-        extras = (self.merchant_field, self.identifier_field, self.price_field)
-        return list(dict.fromkeys([*self.fields, *filter(None, extras)]))
+        shown = (name for name, each in SETTINGS.items() if each.is_shown)
+        return list(dict.fromkeys(field for name in shown for field in self.named_by(name)))
 
     def over(self, stored: "Recipe | None") -> "Recipe":
         """With `fields` a recipe is complete; without, it amends the stored one."""
-        if self.fields:
-            unnamed = [name for name in _LASTING if stored and getattr(self, name) is None]
-            kept = {name: getattr(stored, name) for name in unnamed}
-            recipe = replace(self, fields=tuple(dict.fromkeys(self.fields)), **kept)
-        elif stored:
-            asked = {name: value for name, value in asdict(self).items() if value not in (None, ())}
-            recipe = replace(stored, **asked)
-        else:
+        if not (self.fields or stored):
             raise InputError("Name the field that holds the offers' titles with --field.")
-        price_field = recipe.price_field or None  # An empty name takes the stored one away.
-        return replace(recipe, similarity=recipe.settings.similarity, price_field=price_field)
+        kept = {
+            name: getattr(stored, name)
+            for name, each in SETTINGS.items()
+            if stored and getattr(self, name) is None and (each.lasts or not self.fields)
+        }
+        titles = self.named_by("fields") or (stored.fields if stored else ())
+        return replace(self, fields=titles, **kept)._settled()
 
     def reads_like(self, other: "Recipe") -> bool:
         """Whether the two see the same offer in a document."""
-        roles = ("fields", "merchant_field", "identifier_field", "partition_field")
-        return all(getattr(self, role) == getattr(other, role) for role in roles)
+        telling = (name for name, each in SETTINGS.items() if each.role and not each.lasts)
+        return all(self.named_by(name) == other.named_by(name) for name in telling)
 
     def changes_from(self, stored: "Recipe") -> list[str]:
-        """The differences that change clusters."""
+        """The differences that call for a rebuild."""
         before, after = stored.to_json(), self.to_json()
         return [
-            f"{name.replace('_', ' ')} was {before[name]!r} and is now {after[name]!r}"
-            for name in before
-            if before[name] != after[name] and name not in _LASTING
+            "the rules were others"
+            if name == "rules"
+            else f"{name.replace('_', ' ')} was {before[name]!r} and is now {after[name]!r}"
+            for name, each in SETTINGS.items()
+            if before[name] != after[name] and not each.lasts
         ]
+
+    def _settled(self) -> "Recipe":
+        """Checked, and with one spelling for each choice. An empty name takes a field away."""
+        spelt: Json = {
+            name: names[0] if len(names := self.named_by(name)) == 1 else names or None
+            for name, each in SETTINGS.items()
+            if each.role not in ("", TITLE)
+        }
+        spelt |= {"rules": checked_rules(self.rules or ()) or None}
+        spelt |= {"own_analyzer": self.own_analyzer or None, "similarity": self.settings.similarity}
+        if len(self.named_by("attribute_field")) > details.MAX_ATTRIBUTES:
+            raise InputError(f"Name at most {details.MAX_ATTRIBUTES} attribute fields.")
+        has_categories = self.category_field or self.partition_field
+        if not has_categories and any(rule.category for rule in self.rules or ()):
+            raise InputError("A rule names a category. Say where that is with --category-field.")
+        return replace(self, **spelt)
+
+
+SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Recipe)}

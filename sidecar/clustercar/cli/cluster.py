@@ -15,7 +15,7 @@ from rich.table import Table
 from clustercar.catalogue.job import run, watch
 from clustercar.catalogue.recipe import Recipe
 from clustercar.catalogue.run.request import Request, checked_request
-from clustercar.cli.recipe_options import recipe_options, thresholds_options
+from clustercar.cli.recipe_options import recipe_options
 from clustercar.cli.shared import (
     connect,
     console,
@@ -33,15 +33,7 @@ _FAILURES_SHOWN = 20
 
 @click.command()
 @click.argument("index")
-@recipe_options
-@thresholds_options
-@click.option("--identifier-field", metavar="F", help="A GTIN or MPN: it joins and separates.")
-@click.option("--price-field", metavar="F", help="Gives each product's summary a price range.")
-@click.option(
-    "--shared-labels/--no-shared-labels",
-    default=None,
-    help="Give all offers of a product one label, whatever an alias or a role may hide.",
-)
+@recipe_options()
 @click.option("--rebuild", is_flag=True, help="Cluster everything afresh, keeping the ids.")
 @click.option("--watch", "watching", is_flag=True, help="Keep the index current until stopped.")
 @click.option("--dry-run", is_flag=True, help="Write nothing, and show what a run would find.")

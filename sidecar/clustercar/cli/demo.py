@@ -32,7 +32,7 @@ from clustercar.files.load import load
 from clustercar.files.source import Source
 from clustercar.search.products.browse import list_products, product_offers
 
-_PRODUCTS, _OFFERS, _GROUPS, _WINDOW = 3, 4, 6, 100
+_PRODUCTS, _VARIANTS, _OFFERS, _GROUPS, _WINDOW = 3, 2, 4, 6, 100
 
 
 @click.command("demo")
@@ -113,13 +113,19 @@ def _load_and_cluster(engine: Engine, exhibit: Exhibit, index: str) -> Json:
         raise ClustercarError(f"Offers could not be written: {counts['failures'][0]['reason']}.")
     largest = list_products(engine, index, "size", 0, _PRODUCTS)["products"]
     fields = exhibit.recipe.fields
-    for product in largest:
+    variants = [
+        product
+        for words in exhibit.ranges
+        for product in list_products(engine, index, "size", 0, _VARIANTS, words, fields)["products"]
+    ]
+    for product in (*largest, *variants):
         offers = product_offers(engine, index, product["id"], 0, _OFFERS, fields)["offers"]
         product["examples"] = {
             offer["_id"]: _line([value for values in offer["fields"].values() for value in values])
             for offer in offers
         }
     shown = {"offers": counts["offers"], "products": counts["products"], "largest": largest}
+    shown["variants"] = variants
     return {"catalogue": {"index": index, "settings": exhibit.recipe.to_json(), **shown}}
 
 
@@ -162,16 +168,23 @@ def _line(values: list[object]) -> str:
     return " ".join("".join(each if each.isprintable() else " " for each in text).split())[:100]
 
 
+def _show_products(products: list[Json]) -> None:
+    for product in products:
+        click.echo(f"\n  {_line([product['label']])}  ({product['offers']} offers)")
+        for id_, title in product["examples"].items():
+            click.echo(f"      {_line([id_])}  {title}")
+
+
 def _show(summary: Json) -> None:
     made_up = "synthetic " if summary["synthetic"] else ""
     pages = {}
     if catalogue := summary.get("catalogue"):
         counts = f"{catalogue['offers']:,} {made_up}offers are {catalogue['products']:,} products"
         click.secho(f"\n{counts}. The largest:", bold=True)
-        for product in catalogue["largest"]:
-            click.echo(f"\n  {_line([product['label']])}  ({product['offers']} offers)")
-            for id_, title in product["examples"].items():
-                click.echo(f"      {_line([id_])}  {title}")
+        _show_products(catalogue["largest"])
+        if catalogue["variants"]:
+            click.secho("\nGroceries and clothes, told apart by their attributes:", bold=True)
+            _show_products(catalogue["variants"])
         pages["Products"] = f"{summary['url']}/_clustercar/ui?index={catalogue['index']}"
     search = summary["search"]
     found = f"hits for {search['query']!r}" if search["query"] else "first hits"

@@ -36,6 +36,8 @@ def command(index: str, id_: str, other_id: str | None, url: str | None, as_json
             reached += each["change"]
             evidence.add_row(each["name"], f"{each['change']:+.2f}", f"{abs(reached):.2f}")
         console.print(evidence)
+    for rule in explanation["rules"]:
+        console.print("Under {name}, {effect}.".format(**rule))
     console.print("Score {score:.2f} against epsilon {epsilon:g}. {reason}".format(**explanation))
     if runner_up := result["runner_up"]:
         console.print(f"Runner-up, at {runner_up['score']:.2f}: {_product(runner_up)}")

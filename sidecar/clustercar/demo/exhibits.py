@@ -4,12 +4,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from secrets import token_hex
 
 from clustercar.catalogue.indices import catalogue_indices
 from clustercar.catalogue.recipe import Recipe
 from clustercar.demo.sample.files import write_documents, write_offers
+from clustercar.demo.sample.goods import goods
 from clustercar.engine.client import Engine, index_path
 from clustercar.errors import InputError
 from clustercar.files.index import KINDS
@@ -25,11 +27,15 @@ class Exhibit:
     source: Source
     kind: str
     recipe: Recipe
+    ranges: tuple[str, ...] = ()
+    """Searches that each find the variants of one product."""
 
 
 def sample_exhibits(folder: Path) -> list[Exhibit]:
+    ranges = {good.department: good.line for good in islice(goods(), 20)}
+    offers = exhibit(Source(write_offers(folder / "offers.csv")), "offers")
     return [
-        exhibit(Source(write_offers(folder / "offers.csv")), "offers"),
+        replace(offers, ranges=tuple(ranges.values())),
         exhibit(Source(write_documents(folder / "documents.ndjson")), "documents"),
     ]
 
@@ -48,13 +54,18 @@ def exhibit(source: Source, kind: str, fields: Sequence[str] = ()) -> Exhibit:
             f"Name the column of {source.path} that holds the titles with --field: "
             f"one of {', '.join(map(repr, columns))}."
         )
+    codes = (_named(columns, "(gtin|ean|upc|isbn)[0-9]*"), _named(columns, "mpn"))
+    description = _named(columns, "description")
     recipe = Recipe(
         chosen,
         merchant_field=_named(columns, "(merchant|shop|seller|store|retailer)(id|name)?"),
-        identifier_field=_named(columns, "(gtin|ean|upc)[0-9]*"),
+        identifier_field=tuple(filter(None, codes)) or None,
+        brand_field=_named(columns, "brand(name)?|manufacturer"),
+        description_field=None if description in chosen else description,
+        currency_field=_named(columns, "currency(code)?"),
         price_field=next((name for name in columns if columns[name].holds_prices), None),
     )
-    return Exhibit(source, kind, recipe)
+    return Exhibit(source, kind, recipe.over(None))
 
 
 def _named(columns: Collection[str], *patterns: str) -> str | None:

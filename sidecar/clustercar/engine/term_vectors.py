@@ -2,7 +2,6 @@
 
 import random
 import re
-import string
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,8 +18,9 @@ from clustercar.engine.retry import retrying
 _TEXTS_PER_DOCUMENT = 1_000
 # A character takes up to six bytes, and small engines refuse a request of over 10 MB.
 _CHARACTERS_PER_REQUEST = 1_000_000
-# A word that ends each text. It is random so that no text can hold it.
-_END = "".join(random.SystemRandom().choices(string.ascii_lowercase, k=14))
+# A word that ends each text. It is random so that no text can hold it, and of letters that
+# stemmers leave alone.
+_END = "".join(random.SystemRandom().sample("bcfhjkpqvwz", k=11))
 _PASSING = re.compile(
     "rejected_execution|circuit_breaking|shard|node_|connect|timeout|already_closed"
 )

@@ -1,6 +1,5 @@
 """A fitted `ArteCM` as a NumPy archive: arrays and JSON, so that opening one runs no code."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -18,6 +17,7 @@ from clustercar.offers.verdicts import Verdicts
 from clustercar.offers.versions import CURRENT_VERSIONS
 
 _FORMAT = 1
+_OF_OFFERS = ("terms", "starts", "merchants", "identifiers", "prices")
 Arrays = dict[str, NDArray[Any]]
 Partitions = dict[object, Partition]
 
@@ -28,7 +28,7 @@ def write_archive(path: Path, params: dict[str, Any], results: Arrays, parts: Pa
         "model": CURRENT_VERSIONS.model,
         "params": params,
         "results": list(results),
-        "partitions": [(key, part.titles) for key, part in parts.items()],
+        "partitions": [(key, part.titles, part.offers.vocabulary) for key, part in parts.items()],
     }
     try:
         options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATETIME
@@ -37,7 +37,7 @@ def write_archive(path: Path, params: dict[str, Any], results: Arrays, parts: Pa
         raise InputError(f"Cannot save a title or a partition's name: {error}.") from error
     arrays: dict[str, Any] = results | {"head": np.frombuffer(text, np.uint8)}
     for number, part in enumerate(parts.values()):
-        own = {name: getattr(part.offers, name) for name in ("merchants", "identifiers")}
+        own = {name: getattr(part.offers, name) for name in _OF_OFFERS}
         own |= {"labels": part.labels, "products": part.products}
         own |= vars(part.verdicts) | vars(part.clustering) | part.models.arrays()
         arrays |= {f"{number} {name}": array for name, array in own.items()}
@@ -55,7 +55,7 @@ def read_archive(path: Path) -> tuple[dict[str, Any], Arrays, Partitions]:
     if head["format"] > _FORMAT:
         raise InputError(f"{path} was saved by a later version of clustercar. Upgrade it.")
     parts: Partitions = {}
-    for number, (key, titles) in enumerate(head["partitions"]):
+    for number, (key, titles, vocabulary) in enumerate(head["partitions"]):
 
         def own(name: str, number: int = number) -> NDArray[Any]:
             return np.asarray(arrays[f"{number} {name}"])
@@ -63,11 +63,7 @@ def read_archive(path: Path) -> tuple[dict[str, Any], Arrays, Partitions]:
         # A model is of no use to code that gathers other evidence.
         stored = {name: own(name) for name in vars(Models())}
         parts[tuple(key) if isinstance(key, list) else key] = Partition(
-            replace(
-                Offers.from_titles(titles),
-                merchants=own("merchants"),
-                identifiers=own("identifiers"),
-            ),
+            Offers(vocabulary, *map(own, _OF_OFFERS)),
             titles,
             own("labels"),
             Verdicts(own("pairs"), own("same")),

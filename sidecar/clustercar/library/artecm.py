@@ -1,21 +1,25 @@
 """The library's entry point for offers."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.errors import InputError
 from clustercar.evaluation.metrics import scores as measured
 from clustercar.library.archive import read_archive, write_archive
-from clustercar.library.columns import Column, Pairs, column_of, label_names, texts_of, verdicts_of
+from clustercar.library.columns import Column, Pairs, column_of, details_of, is_missing, label_names, texts_of, verdicts_of
 from clustercar.library.partition import Partition
 from clustercar.offers.clustering import extend
-from clustercar.offers.collection import Offers, is_missing
+from clustercar.offers.collection import Offers
+from clustercar.offers.details import CATEGORY, as_text, with_details
+from clustercar.offers.rules import checked_rules, read_rules
 from clustercar.offers.labels import labels
 from clustercar.offers.matcher import NOTHING, UNPLACED
 from clustercar.offers.settings import Settings
@@ -33,25 +37,32 @@ class ArteCM:
     """
 
     def __init__(
-        self, similarity: str = "product", epsilon: float | None = None, eta: float | None = None
+        self,
+        similarity: str = "product",
+        epsilon: float | None = None,
+        eta: float | None = None,
+        rules: str | Path | Sequence[dict[str, Any]] | None = None,
     ) -> None:
-        Settings(similarity, epsilon, eta)
-        self.similarity, self.epsilon, self.eta = similarity, epsilon, eta
+        listed = read_rules(Path(rules)) if isinstance(rules, str | Path) else rules or ()
+        self._rules = checked_rules(listed)
+        Settings(similarity, epsilon, eta, self._rules)
+        self.similarity, self.epsilon, self.eta, self.rules = similarity, epsilon, eta, rules
         self._partitions: dict[object, Partition] = {}
 
     def __repr__(self) -> str:
         return f"ArteCM({', '.join(f'{k}={v!r}' for k, v in self.get_params().items())})"
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {"similarity": self.similarity, "epsilon": self.epsilon, "eta": self.eta}
+        return {name: getattr(self, name) for name in ("similarity", "epsilon", "eta", "rules")}
 
     def set_params(self, **params: Any) -> Self:
-        vars(self).update(vars(Settings(**self.get_params() | params)))
+        changed = type(self)(**self.get_params() | params)
+        vars(self).update(changed.get_params(), _rules=changed._rules)
         return self
 
     def fit(self, titles: Iterable[str | None], y: Column = None, **columns: Any) -> Self:
         """Forget earlier offers and cluster these. `columns` are those of `partial_fit`."""
-        fitted = type(self)(**self.get_params()).partial_fit(titles, y, **columns)
+        fitted = self._unfitted().partial_fit(titles, y, **columns)
         vars(self).update(vars(fitted))
         return self
 
@@ -66,18 +77,19 @@ class ArteCM:
         y: Column = None,
         *,
         pairs: Pairs = None,
-        merchants: Column = None,
-        identifiers: Column = None,
         partitions: Column = None,
+        **fields: Any,
     ) -> Self:
         """Add offers. Earlier offers keep their products.
 
         `y` names the products of some offers, with None or -1 for the others. Each of `pairs` is
         two positions among these titles and whether they are one product. Both bind, and teach.
+        `fields` are `merchants`, `identifiers`, `brands`, `descriptions`, `prices`, `currencies`
+        and `categories`, each a column, and `attributes`, a dict of columns.
         """
         texts, following = texts_of(titles), self.n_clusters_
         found, scores = np.zeros(len(texts), np.int64), np.zeros(len(texts), np.float32)
-        batches = self._batches(texts, merchants, identifiers, partitions, y, pairs)
+        batches = self._batches(texts, fields, partitions, y, pairs)
         # All are placed before any is kept, so that a refusal changes nothing.
         placed = [(key, rows, part.placed(self._settings)) for key, (rows, part) in batches.items()]
         for key, rows, part in placed:
@@ -94,16 +106,15 @@ class ArteCM:
         self,
         titles: Iterable[str | None],
         *,
-        merchants: Column = None,
-        identifiers: Column = None,
         partitions: Column = None,
+        **fields: Any,
     ) -> NDArray[np.int64]:
         """The products that `partial_fit` would put these offers in, with -1 for a new one."""
         if not hasattr(self, "labels_"):
             raise InputError("This ArteCM has no offers yet. Call fit or partial_fit first.")
         texts = texts_of(titles)
         found = np.zeros(len(texts), np.int64)
-        for rows, part in self._batches(texts, merchants, identifiers, partitions).values():
+        for rows, part in self._batches(texts, fields, partitions).values():
             cluster = part.placed(self._settings).clustering.cluster[-len(rows) :]
             found[rows] = np.append(part.products, UNPLACED)[cluster.clip(max=len(part.products))]
         return found
@@ -126,15 +137,15 @@ class ArteCM:
         titles: Iterable[str | None],
         y: Column = None,
         *,
-        merchants: Column = None,
         partitions: Column = None,
+        **fields: Any,
     ) -> float:
         """The pair F1 against `y` of these offers, clustered alone with what has been learnt."""
         texts = texts_of(titles)
         if not any(truth := label_names(y, len(texts)) or []):
             raise InputError("`score` needs `y`, the true product of at least some offers.")
         found = np.zeros(len(texts), np.int64)
-        fresh = type(self)(**self.get_params())._batches(texts, merchants, None, partitions)
+        fresh = self._unfitted()._batches(texts, fields, partitions)
         for key, (rows, part) in fresh.items():
             model = self._partitions.get(key, part).models.in_use
             placed = extend(part.offers, self._settings, NOTHING.with_room_for(len(rows)), model)
@@ -145,7 +156,8 @@ class ArteCM:
     def save(self, path: str | Path) -> None:
         """The offers, their products and what was learnt. The file holds no pickle."""
         results = {name: each for name, each in vars(self).items() if name.endswith("_")}
-        write_archive(Path(path), self.get_params(), results, self._partitions)
+        params = self.get_params() | {"rules": msgspec.to_builtins(self._rules) or None}
+        write_archive(Path(path), params, results, self._partitions)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -163,24 +175,29 @@ class ArteCM:
 
     @property
     def _settings(self) -> Settings:
-        return Settings(**self.get_params())
+        return Settings(self.similarity, self.epsilon, self.eta, self._rules)
+
+    def _unfitted(self) -> Self:
+        unfitted = copy(self)
+        unfitted._partitions = {}
+        return unfitted
 
     def _batches(
         self,
         titles: list[str],
-        merchants: Column,
-        identifiers: Column,
+        fields: dict[str, Any],
         partitions: Column,
         y: Column = None,
         pairs: Pairs = None,
     ) -> dict[object, tuple[list[int], Partition]]:
         """For each partition, its rows among the titles, and itself with them appended."""
         size, rows_of = len(titles), defaultdict[object, list[int]](list)
-        shops = column_of("merchants", merchants, size)
-        codes = column_of("identifiers", identifiers, size)
+        columns = details_of(fields, size)
         names, verdicts = label_names(y, size) or [""] * size, verdicts_of(pairs, size)
         keys = column_of("partitions", partitions, size) or [None] * size
         keys = keys if partitions is None else [None if is_missing(key) else key for key in keys]
+        if any(rule.category for rule in self._rules):
+            columns.setdefault(CATEGORY, [() if key is None else (as_text(key),) for key in keys])
         for a, b in verdicts.pairs[verdicts.same].tolist():
             if keys[a] != keys[b]:
                 raise InputError(f"Titles {a} and {b} are in two partitions, and are never joined.")
@@ -189,10 +206,10 @@ class ArteCM:
         batches = {}
         for key, rows in rows_of.items():
             own = [titles[row] for row in rows]
-            extras = (column and [column[row] for row in rows] for column in (shops, codes))
+            cells = {role: [column[row] for row in rows] for role, column in columns.items()}
             judged = verdicts.among(np.array(rows)) if len(verdicts) else verdicts
             part = Partition.of(
-                Offers.from_titles(own, *extras), own, [names[row] for row in rows], judged
+                with_details(Offers.from_titles(own), cells), own, [names[row] for row in rows], judged
             )
             old = self._partitions.get(key)
             batches[key] = rows, old.followed_by(part) if old else part

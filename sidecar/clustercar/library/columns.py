@@ -1,6 +1,6 @@
-"""Titles, labels and judged pairs, as callers of the library give them."""
+"""Titles, fields, labels and judged pairs, as callers of the library give them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -8,11 +8,52 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.errors import InputError
-from clustercar.offers.collection import is_missing
+from clustercar.offers import details
+from clustercar.offers.details import MAX_ATTRIBUTES
 from clustercar.offers.verdicts import Verdicts
 
 Column = Iterable[object] | None
 Pairs = Iterable[tuple[int, int, bool]] | None
+
+
+_ROLES = {
+    "merchants": details.MERCHANT,
+    "identifiers": details.IDENTIFIER,
+    "brands": details.BRAND,
+    "descriptions": details.DESCRIPTION,
+    "prices": details.PRICES,
+    "currencies": details.CURRENCY,
+    "categories": details.CATEGORY,
+}
+
+
+def is_missing(value: object) -> bool:
+    """None, or the NaN or NA that a data frame puts in an empty cell."""
+    is_nan = isinstance(value, float | np.floating) and value != value
+    return value is None or is_nan or type(value).__name__ == "NAType"
+
+
+def details_of(fields: Mapping[str, Any], size: int) -> dict[str, list[details.Cell]]:
+    """By role, from the keywords of `ArteCM`'s methods."""
+    if unknown := fields.keys() - {*_ROLES, "attributes"}:
+        raise TypeError(f"There is no {min(unknown)}=. Choose from {', '.join(_ROLES)}, attributes.")
+    attributes = {} if fields.get("attributes") is None else fields["attributes"]
+    if not hasattr(attributes, "items") or len(named := dict(attributes.items())) > MAX_ATTRIBUTES:
+        raise InputError(f"Give the attributes as a dict or a frame of up to {MAX_ATTRIBUTES} columns.")
+    given = [(name, role, fields.get(name)) for name, role in _ROLES.items()]
+    given += [(f"values of {n}", f"{details.ATTRIBUTE}{n}", column) for n, column in named.items()]
+    return {
+        role: list(map(_cell, column))
+        for name, role, values in given
+        if (column := column_of(name, values, size)) is not None
+    }
+
+
+def _cell(value: object) -> details.Cell:
+    if type(value) is str:
+        return (value,) if value else ()
+    values = value if isinstance(value, list | tuple | set | np.ndarray) else [value]
+    return tuple(details.as_text(each) for each in values if not is_missing(each))
 
 
 def texts_of(titles: Iterable[str | None]) -> list[str]:

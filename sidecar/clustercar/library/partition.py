@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from clustercar.errors import InputError
 from clustercar.offers.clustering import Models, extend, full_run, retaught
-from clustercar.offers.collection import Offers, merchant_key
+from clustercar.offers.collection import Offers, key_of
 from clustercar.offers.matcher import NOTHING, Clustering
 from clustercar.offers.settings import Settings
 from clustercar.offers.verdicts import NO_VERDICTS, Verdicts
@@ -29,7 +29,7 @@ class Partition:
     def of(
         cls, offers: Offers, titles: list[str], labels: list[str], verdicts: Verdicts
     ) -> "Partition":
-        keys = {label: merchant_key(label.encode(errors="replace").hex()) for label in set(labels)}
+        keys = {label: key_of(label) for label in set(labels)}
         return cls(offers, titles, np.array([keys[each] for each in labels], np.int64), verdicts)
 
     def followed_by(self, new: "Partition") -> "Partition":

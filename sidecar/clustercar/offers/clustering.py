@@ -62,7 +62,7 @@ class FullRun:
 
 def matcher_for(offers: Offers, settings: Settings, model: Model | None = None) -> Matcher:
     if settings.similarity == "product":
-        return ProductMatcher(offers, model)
+        return ProductMatcher(offers, model, settings.rules)
     return PublishedMatcher(offers, typed=settings.similarity == "typed")
 
 
@@ -80,7 +80,7 @@ def full_run(
     unplaced, thresholds = NOTHING.with_room_for(len(offers)), settings.thresholds
     if settings.similarity != "product" or len(offers) < 2:
         return FullRun(extend(offers, settings, unplaced, verdicts=binding).renumbered())
-    matcher = ProductMatcher(offers)
+    matcher = ProductMatcher(offers, None, settings.rules)
     parsed, identifier = matcher.offers, matcher.identifier
     rehearsals = Rehearsals.of(parsed, identifier)
     models = Models(rehearsals.learnt_model(matcher.model, thresholds) if rehearsals else None)
@@ -129,7 +129,7 @@ def retaught(
     """After the verdicts have changed."""
     if settings.similarity != "product" or not len(teaching):
         return replace(models, from_verdicts=None)
-    matcher = ProductMatcher(offers, models.in_use)
+    matcher = ProductMatcher(offers, models.in_use, settings.rules)
     both = models.from_identifiers or shipped_model(), matcher.model
     taught = taught_model(
         matcher.offers, known, matcher.identifier, both, settings.thresholds, teaching

@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from clustercar.offers.clustering import matcher_for
-from clustercar.offers.collection import BREAK, Offers
-from clustercar.offers.matcher import Clustering, Contribution, Evidence, Matcher, Term
+from clustercar.offers.collection import Offers
+from clustercar.offers.matcher import AppliedRule, Clustering, Contribution, Evidence, Matcher, Term
 from clustercar.offers.score.model import Model
 from clustercar.offers.settings import Settings
 
 _MOST_COMPARED = 200
 _MOST_NAMED = 3
+_OF_OTHER_FIELDS = ("conflict in price", "conflict in brand", "conflict in part number")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Explanation:
     unshared: list[Term]
     prior: float | None = None
     evidence: list[Contribution] = field(default_factory=list)
+    rules: list[AppliedRule] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ class Explainer:
             evidence.unshared,
             evidence.prior,
             evidence.contributions,
+            evidence.rules,
         )
 
     def candidates(self, row: int, limit: int) -> list[Candidate]:
@@ -85,18 +88,8 @@ class Explainer:
         scores.pop(int(self._clustering.cluster[row]), None)
         return _ranked(scores, None, limit)
 
-    def match(
-        self, terms: list[str | None], merchant: int, identifier: int, limit: int
-    ) -> list[Candidate]:
-        """The best products for a new title. The one that a run would put it in comes first."""
-        numbers = [BREAK if term is None else at for at, term in enumerate(terms)]
-        new = Offers(
-            [term or "" for term in terms],
-            np.array(numbers, np.int32),
-            np.array([0, len(terms)]),
-            np.array([merchant], np.int64),
-            np.array([identifier], np.int64),
-        )
+    def match(self, new: Offers, limit: int) -> list[Candidate]:
+        """The best products for one new offer. The one that a run would put it in comes first."""
         matcher = matcher_for(self._offers.followed_by(new), self._settings, self._model)
         row, known = len(self._offers), self._clustering.with_room_for(1)
         scores, placed = matcher.rivals(row, known), matcher.place(known, self._epsilon, self._eta)
@@ -118,6 +111,8 @@ class Explainer:
         return [int(other) for other in rows[order[:_MOST_COMPARED]]]
 
     def _reason(self, row: int, other: int, together: bool, evidence: Evidence) -> str:
+        if not together and (parting := [rule.name for rule in evidence.rules if rule.parts_them]):
+            return f"They must agree under {', '.join(parting)}, and do not."
         ours, theirs = self._matcher.identifier[[row, other]]
         if ours and theirs and together == (ours == theirs):
             return "Same identifier." if together else "Their identifiers differ."
@@ -126,6 +121,8 @@ class Explainer:
         facts = f"They share {shared}" if shared else "They share no term"
         if evidence.conflicting:
             facts += ", but differ in " + ", ".join(map(_clash, evidence.conflicting[:_MOST_NAMED]))
+        if far := [each.name for each in evidence.contributions if each.name in _OF_OTHER_FIELDS]:
+            facts += f", with a {' and a '.join(far)}"
         verdict = f"{evidence.score:.2f} is {'at least' if enough else 'under'} {self._epsilon:g}"
         if together and not enough:
             verdict += ", so other offers, their shops or a correction put them together"

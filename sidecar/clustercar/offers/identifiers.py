@@ -1,14 +1,74 @@
-"""Which identifiers name a product, and which only fill a required field."""
+"""Which of a collection's codes name a product, and which are only evidence."""
 
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from clustercar.offers.codes import gtin_of, is_in_store, is_long, may_be_a_barcode
+from clustercar.offers.collection import Offers, key_of
+from clustercar.offers.details import IDENTIFIER, Unpacked
+from clustercar.offers.verdicts import components
 
 _FEWEST_OFFERS_TO_JUDGE = 5
 _MOST_PAIRS = 24
 _RELATED = 0.2
 _LEAST_RELATED_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Codes:
+    gtin: NDArray[np.int64]
+    """A key for each offer, or 0. GTINs that one offer lists together have one key."""
+    in_store: NDArray[np.int64]
+    """The same for a shop's own barcode, which differs from shop to shop."""
+    part_numbers: NDArray[np.intp]
+    """Places among the values, as are the next."""
+    mistyped: NDArray[np.intp]
+    """Barcodes with a wrong check digit."""
+
+
+def sorted_codes(offers: Offers, texts: Unpacked) -> Codes:
+    values = texts.values(IDENTIFIER)
+    values = values[np.diff(texts.starts)[texts.titles + values] > 0]
+    terms, which = np.unique(texts.terms[texts.starts[texts.titles + values]], return_inverse=True)
+    codes = [offers.vocabulary[term] for term in terms.tolist()]
+    gtins = _gtins_among(codes)
+    key = np.array(list(map(key_of, gtins)), np.int64)[which]
+    is_own = np.array([bool(gtin) and is_in_store(gtin) for gtin in gtins], np.bool_)[which]
+    is_barcode = np.array([is_long(c) and may_be_a_barcode(c) for c in codes], np.bool_)[which]
+    offer, in_store = texts.offer[values], np.zeros(len(offers), np.int64)
+    in_store[offer[is_own]] = key[is_own] * offers.merchants[offer[is_own]]
+    is_gtin = (key != 0) & ~is_own
+    return Codes(
+        _united(offers.identifiers, offer[is_gtin], key[is_gtin]),
+        in_store,
+        values[(key == 0) & ~is_barcode],
+        values[(key == 0) & is_barcode],
+    )
+
+
+def _gtins_among(codes: list[str]) -> list[str]:
+    """A short number is a barcode only where at least half of those of its length check."""
+    gtins = list(map(gtin_of, codes))
+    balance = Counter[int]()
+    for code, gtin in zip(codes, gtins, strict=True):
+        balance[len(code)] += (1 if gtin else -1) * may_be_a_barcode(code)
+    return [g * (is_long(c) or balance[len(c)] >= 0) for c, g in zip(codes, gtins, strict=True)]
+
+
+def _united(
+    first: NDArray[np.int64], offer: NDArray[np.intp], further: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    if not len(offer):
+        return first
+    first = first.copy()
+    first[offer] = np.where(first[offer] == 0, further, first[offer])
+    keys, numbers = np.unique(np.concatenate([first, further]), return_inverse=True)
+    own, others = np.split(numbers, [len(first)])
+    return np.asarray(keys[components(len(keys), own[offer], others)[own]])
 
 
 def trusted_identifiers(

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import kernel
+from clustercar.offers.casing import Casing
 from clustercar.offers.collection import Offers
+from clustercar.offers.details import titles_only
 from clustercar.offers.matcher import Clustering
 from clustercar.offers.parse.spelling import spell
 from clustercar.text.word_lists import words_of_all_languages
@@ -16,7 +18,7 @@ from clustercar.text.word_lists import words_of_all_languages
 LONGEST = 100
 _NAME_TERMS = 4  # a name usually starts with this many: brand, range, model
 _UNSUPPORTED = 0.4
-_FEWEST_USES = 20
+_FEWEST_USES, _TITLES_FOR_CASING = 20, 2_000
 _SELLING = "|".join(words_of_all_languages("selling_patterns"))
 _EDGE = r"[\s!*,;:|()\[\]~–—-]"
 _OPENING = re.compile(rf"{_EDGE}*(?:{_SELLING}|new(?=[!*:\]]))\b{_EDGE}+", re.IGNORECASE)
@@ -39,7 +41,7 @@ def labels(
     """
     if not len(clusters):
         return []
-    cluster = clustering.cluster.astype(np.int32)
+    offers, cluster = titles_only(offers), clustering.cluster.astype(np.int32)
     order = np.argsort(cluster, kind="stable")
     best, agreed, compared = _vote(
         offers.terms, offers.starts, cluster, order, len(offers.vocabulary)
@@ -57,7 +59,8 @@ def labels(
     def is_noise(chunk: str) -> bool:
         return not chunk.endswith(")") and words.issuperset(spell(chunk).split())
 
-    return [_tidy(title_of(row), is_noise) for row in best[np.asarray(clusters)].tolist()]
+    cased = Casing(map(title_of, range(0, len(offers), 1 + len(offers) // _TITLES_FOR_CASING)))
+    return [cased(_tidy(title_of(row), is_noise)) for row in best[np.asarray(clusters)].tolist()]
 
 
 def _tidy(title: str, is_noise: Callable[[str], bool]) -> str:

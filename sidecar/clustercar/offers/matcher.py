@@ -71,6 +71,13 @@ class Contribution:
 
 
 @dataclass(frozen=True)
+class AppliedRule:
+    name: str
+    effect: str
+    parts_them: bool = False
+
+
+@dataclass(frozen=True)
 class Evidence:
     score: float
     shared: list[Term]
@@ -79,6 +86,7 @@ class Evidence:
     prior: float | None = None
     """The probability before the contributions, where the score is one."""
     contributions: list[Contribution] = field(default_factory=list)
+    rules: list[AppliedRule] = field(default_factory=list)
 
 
 class Matcher(Protocol):

@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from clustercar.offers.collection import Offers
-from clustercar.offers.identifiers import trusted_identifiers
+from clustercar.offers.parse.applied_rules import applied_rules
+from clustercar.offers.rules import Rules
 from clustercar.offers.link.grouping import Grouping
 from clustercar.offers.link.linker import link
 from clustercar.offers.link.passes import Numbers
 from clustercar.offers.link.seeds import seeded
 from clustercar.offers.matcher import Clustering, Evidence
 from clustercar.offers.score.contributions import contributions
-from clustercar.offers.score.evidence import Floats
+from clustercar.offers.score.facts import Floats
 from clustercar.offers.score.model import Model, shipped_model
 from clustercar.offers.score.parsed import parsed
-from clustercar.offers.score.statistics import overlap
 from clustercar.offers.score.terms import paired_terms
 from clustercar.offers.verdicts import NO_VERDICTS, Verdicts
 
@@ -24,9 +24,9 @@ _EFFORT_TO_EXPLAIN = 4
 
 
 class ProductMatcher:
-    def __init__(self, offers: Offers, model: Model | None = None) -> None:
-        self.offers, self.model = parsed(offers), model or shipped_model()
-        self.identifier = trusted_identifiers(offers.identifiers, self._overlap)
+    def __init__(self, offers: Offers, model: Model | None = None, rules: Rules = ()) -> None:
+        self.offers, self.model = parsed(offers, rules), model or shipped_model()
+        self.identifier, self._given, self._rules = self.offers.identifier, offers, rules
 
     def place(
         self, known: Clustering, epsilon: float, eta: float, verdicts: Verdicts = NO_VERDICTS
@@ -42,10 +42,12 @@ class ProductMatcher:
         profile = self.offers.profile
         terms = paired_terms(self.offers, int(profile[row]), int(profile[other]))
         grouping, groups = self._title_by_title(np.array([[row, other]], np.int32), known)
+        rules = applied_rules(self._given.one(row), self._given.one(other), self._rules)
         if groups[0, 0] == groups[0, 1]:
-            return Evidence(1.0, *terms)
+            return Evidence(1.0, *terms, rules=rules)
         score = float(grouping.probabilities(self.model, groups)[0])
-        return Evidence(score, *terms, *contributions(self.model, grouping.evidence(groups)[0]))
+        steps = contributions(self.model, grouping.evidence(groups)[0])
+        return Evidence(score, *terms, *steps, rules)
 
     def rivals(self, row: int, known: Clustering) -> dict[int, float]:
         alone = replace(
@@ -72,6 +74,3 @@ class ProductMatcher:
         grouping.neighbours(np.unique(groups))
         return grouping, groups
 
-    def _overlap(self, row: int, other: int) -> float:
-        a, b = self.offers.profile[row], self.offers.profile[other]
-        return overlap(self.offers.profiles, self.offers.terms, int(a), int(b))

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from clustercar.compiled import kernel
 from clustercar.offers.collection import Offers
-from clustercar.offers.identifiers import joined_by_identifier, trusted_identifiers
+from clustercar.offers.details import unpacked
+from clustercar.offers.identifiers import joined_by_identifier, sorted_codes, trusted_identifiers
 from clustercar.offers.matcher import Clustering, Evidence, Term
 from clustercar.offers.parse.spelling import spell
 from clustercar.offers.verdicts import NO_VERDICTS, Verdicts
+from clustercar.text.signs import SIGN_WORDS
 
 _PIECE = re.compile(r"[0-9.]+|[^0-9. ]+")
 _MOST_TERMS = 256
@@ -37,14 +39,16 @@ class PublishedMatcher:
         pieces: list[int] = []
         ends = [0]
         for entry in offers.vocabulary:
-            pieces.extend(numbers[piece] for piece in _PIECE.findall(spell(entry)))
+            if entry not in SIGN_WORDS:
+                pieces.extend(numbers[piece] for piece in _PIECE.findall(spell(entry)))
             ends.append(len(pieces))
         self._texts = list(numbers)
         is_number = np.array([typed and text[0] in "0123456789" for text in numbers], np.bool_)
+        texts = unpacked(offers)
         self._sets = _term_sets(
-            offers.terms, offers.starts, np.array(pieces, np.int32), np.array(ends), is_number
+            texts.terms, texts.starts[: len(offers) + 1], np.array(pieces, np.int32), np.array(ends), is_number
         )
-        self.identifier = trusted_identifiers(offers.identifiers, self.similarity)
+        self.identifier = trusted_identifiers(sorted_codes(offers, texts).gtin, self.similarity)
 
     def similarity(self, row: int, other: int) -> float:
         return float(_similarities(self._sets, row, np.array([other]))[0])

@@ -59,16 +59,21 @@ class Verdicts:
 
     def tied(self, count: int) -> NDArray[np.intp]:
         """For each of `count` offers, the first of those that verdicts make one with it."""
-        first, (a, b) = np.arange(count), self.pairs[self.same].T
-        while (first[a] != first[b]).any():
-            lower = np.minimum(first[a], first[b])
-            np.minimum.at(first, np.concatenate([first[a], first[b]]), np.tile(lower, 2))
-            while (first[first] != first).any():
-                first = first[first]
-        return first
+        return components(count, *self.pairs[self.same].T)
 
     def broken_by(self, cluster: NDArray[np.generic]) -> NDArray[np.bool_]:
         return np.asarray((cluster[self.pairs[:, 0]] == cluster[self.pairs[:, 1]]) != self.same)
 
 
 NO_VERDICTS = Verdicts()
+
+
+def components(count: int, a: NDArray[np.integer], b: NDArray[np.integer]) -> NDArray[np.intp]:
+    """For each of `count` nodes, the first one that the edges from `a` to `b` connect it with."""
+    first = np.arange(count)
+    while (first[a] != first[b]).any():
+        lower = np.minimum(first[a], first[b])
+        np.minimum.at(first, np.concatenate([first[a], first[b]]), np.tile(lower, 2))
+        while (first[first] != first).any():
+            first = first[first]
+    return first

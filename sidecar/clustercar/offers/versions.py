@@ -13,4 +13,4 @@ class Versions:
     """Evidence into scores."""
 
 
-CURRENT_VERSIONS = Versions(analyzer=1, parser=2, model=2)
+CURRENT_VERSIONS = Versions(analyzer=1, parser=3, model=3)

@@ -1,13 +1,15 @@
 """Routes that start, follow and cancel a clustering job."""
 
 import os
+from dataclasses import fields
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
 import msgspec
 from flask import Blueprint, Response
 
 from clustercar.catalogue import background
+from clustercar.catalogue.recipe import Recipe
 from clustercar.catalogue.run.request import Request, checked_request
 from clustercar.jobs.background.launch import launch
 from clustercar.jobs.background.records import Jobs, index_of
@@ -17,26 +19,19 @@ from clustercar.web.openapi import in_path, operation, schema_of
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/_clustercar/jobs")
 
-Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
+_RUN_OPTIONS = [
+    *((name, bool, False) for name in ("rebuild", "dry_run", "in_place")),
+    *((name, Name | None, None) for name in ("into", "alias")),
+]
+NewJob: Any = msgspec.defstruct(
+    "NewJob",
+    [*((each.name, each.type, each.default) for each in fields(Recipe)), *_RUN_OPTIONS],
+    bases=(Arguments,),
+    frozen=True,
+)
+"""The options of `clustercar cluster`, without those that name a machine or never end."""
 
 
-class NewJob(Arguments, frozen=True):
-    """The options of `clustercar cluster`, without those that name a machine or never end."""
-
-    fields: Annotated[tuple[Name, ...], msgspec.Meta(max_length=20)] = ()
-    merchant_field: Name | None = None
-    identifier_field: Name | None = None
-    partition_field: Name | None = None
-    price_field: Annotated[str, msgspec.Meta(max_length=512)] | None = None
-    similarity: Name | None = None
-    epsilon: Share | None = None
-    eta: Share | None = None
-    shared_labels: bool | None = None
-    rebuild: bool = False
-    dry_run: bool = False
-    in_place: bool = False
-    into: Name | None = None
-    alias: Name | None = None
 
 
 OPENAPI = {
@@ -53,7 +48,7 @@ OPENAPI = {
 
 @blueprint.post("")
 def start() -> Response:
-    engine, asked = caller_engine(), msgspec.structs.asdict(from_body(NewJob))
+    engine, asked = caller_engine(), msgspec.to_builtins(from_body(NewJob))
     request = Request.from_options(asked)
     jobs = Jobs.of(engine, request.index)
     checked_request(engine, request)

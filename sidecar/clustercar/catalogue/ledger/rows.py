@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from clustercar.jobs.changes.documents import Documents
 from clustercar.jobs.changes.keys import SEPARATOR, Keys
 from clustercar.jobs.changes.ragged import Places, Ragged
-from clustercar.offers.collection import BREAK, Offers
+from clustercar.offers.collection import BREAK, PRICE, Offers
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Rows(Documents):
     fingerprint: Keys
     """A hash of all that decides the offer's product."""
     price: NDArray[np.float64]
+    currency: Keys
 
     written_extras: Keys
     """A stamp of the label and score that the document holds."""
@@ -37,7 +38,10 @@ class Rows(Documents):
     def offers(self, rows: Places) -> Offers:
         terms = self.terms.take(rows)
         merchants, identifiers = self.merchant[rows], self.identifier[rows]
-        return Offers(self.vocabulary, terms.values, terms.starts, merchants, identifiers)
+        priced = rows if not np.isnan(self.price).all() else rows[:0]
+        prices = np.empty(len(priced), PRICE)
+        prices["amount"], prices["currency"] = self.price[priced], self.currency[priced]
+        return Offers(self.vocabulary, terms.values, terms.starts, merchants, identifiers, prices)
 
     def title(self, row: int) -> str:
         """The longest value, after any short ones that it lacks, such as a brand."""

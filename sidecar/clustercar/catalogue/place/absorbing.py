@@ -15,6 +15,7 @@ _FOLLOWS_THE_DOCUMENT = (
     "primary_term",
     "audience",
     "price",
+    "currency",
     "written_id",
     "written_extras",
 )

@@ -1,7 +1,8 @@
 """Which analyzer turns the offers' text into terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +16,14 @@ from clustercar.engine.mapping import Field, Index
 from clustercar.engine.term_vectors import AnalyzedField, read_terms
 from clustercar.errors import MappingError
 from clustercar.jobs.hidden_indices import create_hidden
-from clustercar.offers.collection import BREAK
+from clustercar.offers.collection import BREAK, Offers
+from clustercar.offers.details import ATTRIBUTES_ONLY, Cell, side_by_side
+from clustercar.offers.codes import says_something
+from clustercar.text.signs import spell_out_signs
 from clustercar.resources import shipped_json
 from clustercar.text.offer_terms import offer_terms
 
-OURS, STANDARD = "clustercar_offer", "standard"
+OURS, STANDARD, OWN = "clustercar_offer", "standard", "the field's own"
 _PROBE = ["Kettles the K200"], ["kettles", "the", "k200"]
 
 
@@ -29,36 +33,54 @@ class Analysis:
     field: AnalyzedField | None
     """None stands for the library's equal of our analyzer, for work that may create no index."""
 
-    def terms(self, engine: Engine, texts: Sequence[str]) -> tuple[list[str], NDArray[np.int32]]:
-        """A vocabulary, and all texts' terms as its numbers, with BREAK after each text."""
-        if self.field:
-            return read_terms(engine, self.field, texts, BREAK)
-        numbers: dict[str, int] = {}
-        stream: list[int] = []
-        for text in texts:
-            stream += [numbers.setdefault(term, len(numbers)) for term in offer_terms(text)]
-            stream.append(BREAK)
-        return list(numbers), np.array(stream, np.int32)
+    adds_attributes: bool = False
+    """A user's own analyzer may stem or split them, so ours then reads the title too."""
+
+    def offers(self, engine: Engine, titles: Sequence[Cell]) -> Offers:
+        """Each has one text for each of its fields and values."""
+        texts = [list(filter(says_something, cell)) or [""] for cell in titles]
+        flat = list(chain.from_iterable(texts))
+        spelt = flat if self.analyzer == OWN else list(map(spell_out_signs, flat))
+        vocabulary, stream = (
+            read_terms(engine, self.field, spelt, BREAK) if self.field else _in_the_library(spelt)
+        )
+        # The BREAK after an offer's last text marks where its row ends, and is then dropped.
+        ends = np.flatnonzero(stream == BREAK)[np.cumsum(list(map(len, texts))) - 1]
+        starts = np.append(0, ends - np.arange(len(ends)))
+        offers = Offers.of_terms(vocabulary, np.delete(stream, ends), starts)
+        if not self.adds_attributes:
+            return offers
+        again = (" ".join([ATTRIBUTES_ONLY, *each]) for each in texts)
+        return side_by_side(offers, Offers.from_titles(again))
 
 
-def own_analysis(
+def _in_the_library(texts: Sequence[str]) -> tuple[list[str], NDArray[np.int32]]:
+    numbers: dict[str, int] = {}
+    stream: list[int] = []
+    for text in texts:
+        stream += [numbers.setdefault(term, len(numbers)) for term in offer_terms(text)]
+        stream.append(BREAK)
+    return list(numbers), np.array(stream, np.int32)
+
+
+def _lent_analysis(
     engine: Engine, view: View, fields: Sequence[str], wanted: str | None
 ) -> Analysis | None:
-    """A field's own analysis where it leaves codes whole; all text then goes through that one.
+    """Of the first field that has the wanted analyzer, or else one that leaves codes whole.
 
-    A catalogue keeps the analyzer it began with, `wanted`, so that its terms stay comparable.
+    A catalogue keeps the analyzer it began with, so that its terms stay comparable.
     """
     for analyzer in [wanted] if wanted else [OURS, STANDARD]:
         for index in view.indices:
             for field in [index.fields[name] for name in fields if name in index.fields]:
-                if _analyzer_of(index, field) == analyzer:
+                if field.type == "text" and analyzer in (OWN, _analyzer_of(index, field)):
                     routed = index.needs_routing or int(index.setting("number_of_shards") or 1) > 1
                     # A role that is granted on an alias does not cover the index's own name.
                     names = [index.name, view.name] if len(view.indices) == 1 else [index.name]
                     lenders = [
                         AnalyzedField(n, field.name, field.source_paths[0], routed) for n in names
                     ]
-                    if lender := _first_that_gives_terms(engine, lenders):
+                    if lender := _first_that_gives_terms(engine, lenders, analyzer == OWN):
                         return Analysis(analyzer, lender)
     return None
 
@@ -72,15 +94,13 @@ def borrowed_analysis(engine: Engine, source: str) -> Analysis:
 
 
 def _analyzer_of(index: Index, field: Field) -> str | None:
-    if field.type != "text":
-        return None
     name = field.spec.get("analyzer", "default")
     if name != OURS and index.setting(f"analysis.analyzer.{name}"):
         return None
     return STANDARD if name == "default" else str(name)
 
 
-def _first_that_gives_terms(engine: Engine, fields: list[AnalyzedField]) -> AnalyzedField | None:
+def _first_that_gives_terms(engine: Engine, fields: list[AnalyzedField], any_will_do: bool) -> AnalyzedField | None:
     """Nested and unindexed fields, among others, give an artificial document no terms."""
     for field in fields:
         try:
@@ -91,15 +111,24 @@ def _first_that_gives_terms(engine: Engine, fields: list[AnalyzedField]) -> Anal
             if error.status != 403 or field is fields[-1]:
                 raise
         else:
-            return field if [vocabulary[term] for term in stream[:-1]] == _PROBE[1] else None
+            is_as_ours = [vocabulary[term] for term in stream[:-1]] == _PROBE[1]
+            return field if is_as_ours or any_will_do else None
     return None
 
 
 def analysis_for(
     engine: Engine, view: View, recipe: Recipe, wanted: str | None, may_create: bool
 ) -> Analysis:
-    if analysis := own_analysis(engine, view, recipe.fields, wanted):
-        return analysis
+    wanted = OWN if recipe.own_analyzer else wanted
+    if analysis := _lent_analysis(engine, view, recipe.fields, wanted):
+        weighs_attributes = recipe.settings.similarity == "product"
+        return replace(analysis, adds_attributes=wanted == OWN and weighs_attributes)
+    if wanted == OWN:
+        raise MappingError(
+            f"--own-analyzer needs a text field whose analyzer gives whole words, and "
+            f"{', '.join(map(repr, recipe.fields))} of {view.source!r} has none. Name another "
+            "field or sub-field with --field."
+        )
     if wanted not in (None, OURS):
         raise MappingError(
             f"{view.source!r} was clustered on terms of the {wanted} analyzer, which its text "

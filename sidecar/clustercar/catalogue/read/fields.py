@@ -1,58 +1,39 @@
 """Where in each index the fields of a recipe stand."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
-from clustercar.catalogue.recipe import Recipe
+from clustercar.catalogue.recipe import TITLE, Recipe
 from clustercar.engine.mapping import Field, Index
 from clustercar.errors import MappingError
 from clustercar.names import NAMESPACE, PRODUCT_ID
+from clustercar.offers.details import DESCRIPTION, PRICES
 
 _KEYWORDS = ("keyword", "constant_keyword")
 _TEXTS = ("text", "match_only_text", "search_as_you_type", "keyword", "wildcard")
 _INTEGERS = ("long", "integer", "short", "byte", "unsigned_long")
 _NUMBERS = (*_INTEGERS, "double", "float", "half_float", "scaled_float")
 _LABELS = (*_TEXTS, *_KEYWORDS, *_NUMBERS, "boolean")
+_TYPES = {TITLE: _TEXTS, DESCRIPTION: _TEXTS, PRICES: (*_NUMBERS, *_TEXTS)}
 
 Paths = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class SourcePaths:
-    """The places in `_source` of each role, in one index."""
-
-    texts: Paths
-    merchant: Paths
-    identifier: Paths
-    partition: Paths
-    price: Paths
-
-    @property
-    def all(self) -> Paths:
-        return (*self.texts, *self.merchant, *self.identifier, *self.partition, *self.price)
+SourcePaths = dict[str, Paths]
+"""The places in `_source` of each role, in one index."""
 
 
 def source_paths(indices: list[Index], recipe: Recipe) -> dict[str, SourcePaths]:
-    for name in recipe.fields:
-        require_field(indices, name, "terms", _TEXTS)
-    for role, field, types in (
-        ("merchants", recipe.merchant_field, _LABELS),
-        ("identifiers", recipe.identifier_field, _LABELS),
-        ("partitions", recipe.partition_field, _LABELS),
-        ("prices", recipe.price_field, (*_NUMBERS, *_TEXTS)),
-    ):
-        if field is not None:
-            require_field(indices, field, role, types)
+    roles = recipe.roles
+    for role, names in roles.items():
+        what = "terms" if role == TITLE else f"the {role.partition(':')[0]}"
+        for name in names:
+            require_field(indices, name, what, _TYPES.get(role, _LABELS))
     return {
-        index.name: SourcePaths(
-            paths_in(index, *recipe.fields),
-            paths_in(index, recipe.merchant_field),
-            paths_in(index, recipe.identifier_field),
-            paths_in(index, recipe.partition_field),
-            paths_in(index, recipe.price_field),
-        )
+        index.name: {role: paths_in(index, *names) for role, names in roles.items()}
         for index in indices
     }
+
+
 
 
 def paths_in(index: Index, *names: str | None) -> Paths:

@@ -1,8 +1,7 @@
 """From the engine's hits to rows."""
 
-import math
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -12,39 +11,42 @@ from clustercar.catalogue.ledger.rows import Rows
 from clustercar.catalogue.ledger.stamps import extras_stamp, product_number
 from clustercar.catalogue.read.analysis import Analysis
 from clustercar.catalogue.read.fields import Paths, SourcePaths, id_keyword, source_paths
-from clustercar.catalogue.recipe import Recipe
+from clustercar.catalogue.recipe import PARTITION, TITLE, Recipe
 from clustercar.catalogue.state.views import View
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.source import values_at
 from clustercar.jobs.changes.documents import address_columns
-from clustercar.jobs.changes.keys import SEPARATOR, stable_hash
+from clustercar.jobs.changes.keys import SEPARATOR, Keys, stable_hash
 from clustercar.jobs.changes.ragged import Ragged
 from clustercar.jobs.changes.scanning import Scanner
 from clustercar.names import NAMESPACE, PRODUCT_ID
-from clustercar.offers.collection import BREAK, identifier_key, merchant_key
+from clustercar.offers import details
+from clustercar.offers.collection import Offers
+from clustercar.offers.details import CATEGORY, IDENTIFIER, MERCHANT, Cell, Columns, with_details
 
 # Past these an offer is a description, not a title, and the rest does not help to match it.
 MAX_VALUES, MAX_CHARACTERS = 32, 1_000
-_merchant_key = lru_cache(maxsize=65_536)(merchant_key)
+_FIRST_ROLES = (TITLE, MERCHANT, IDENTIFIER, PARTITION)
 
 
 @dataclass(frozen=True)
 class OfferScanner(Scanner[Rows]):
+    recipe: Recipe
     paths: dict[str, SourcePaths]
     analysis: Analysis | None
     """None leaves the terms out."""
     ids_are_keywords: bool = True
     """If not, as after a plain `_reindex`, they are read from `_source`."""
-    identifier_is_truth: bool = False
-    """A truth value is kept as it is, where an identifier may be a placeholder."""
+    truth_key: Callable[[str], int] | None = None
+    """Where the identifier field holds the truth, what makes a key of it."""
 
     @classmethod
     def of(
         cls, view: View, recipe: Recipe, analysis: Analysis | None, **others: Any
     ) -> "OfferScanner":
         """Of the offers that the view's own name shows."""
-        are_keywords = id_keyword(view.indices) == PRODUCT_ID
-        return cls(view.name, source_paths(view.indices, recipe), analysis, are_keywords, **others)
+        paths, are_keywords = source_paths(view.indices, recipe), id_keyword(view.indices) == PRODUCT_ID
+        return cls(view.name, recipe, paths, analysis, are_keywords, **others)
 
     @property
     def indices(self) -> list[str]:
@@ -57,30 +59,35 @@ class OfferScanner(Scanner[Rows]):
     @property
     def wanted(self) -> Json:
         # A filter on a dotted path also matches a key that holds those dots.
-        paths = {NAMESPACE, *chain.from_iterable(each.all for each in self.paths.values())}
+        paths = {NAMESPACE}.union(*chain.from_iterable(map(dict.values, self.paths.values())))
         # The id as it is indexed: one that is only in _source cannot be collapsed on.
         indexed = [PRODUCT_ID] if self.ids_are_keywords else []
         return {"_source": sorted(paths), "docvalue_fields": indexed}
 
     def columns(self, engine: Engine, hits: list[Json]) -> Rows:
-        sources = [hit.get("_source", {}) for hit in hits]
-        offers = [
-            Offer.of(source, self.paths[hit["_index"]])
-            for hit, source in zip(hits, sources, strict=True)
-        ]
-        vocabulary, terms = self._terms(engine, offers)
-        to_key = stable_hash if self.identifier_is_truth else identifier_key
+        sources = [(hit.get("_source", {}), self.paths[hit["_index"]]) for hit in hits]
+        cells = {role: [()] * len(hits) for role in (TITLE, details.PRICES)} | {
+            role: [_cell(source, paths[role]) for source, paths in sources]
+            for role in self.recipe.roles
+        }
+        fingerprints = _fingerprints(cells)
+        truth = cells.pop(IDENTIFIER) if self.truth_key else []
+        offers = offers_of(engine, self.recipe, self.analysis, cells)
+        if key := self.truth_key:
+            keys = [next(filter(None, map(key, cell)), 0) for cell in truth]
+            offers = replace(offers, identifiers=_keys(keys))
         return Rows(
             **address_columns(hits, self.audiences),
-            vocabulary=vocabulary,
-            text=Ragged.from_texts([SEPARATOR.join(offer.texts) for offer in offers]),
-            terms=terms,
-            merchant=_keys([_merchant_key(o.merchant) if o.merchant else 0 for o in offers]),
-            identifier=_keys([_first_key(to_key, offer.identifiers) for offer in offers]),
-            fingerprint=_keys([offer.fingerprint for offer in offers]),
-            price=np.array([offer.price for offer in offers], np.float64),
+            vocabulary=list(offers.vocabulary),
+            text=Ragged.from_texts(list(map(SEPARATOR.join, cells[TITLE]))),
+            terms=Ragged(offers.terms, offers.starts),
+            merchant=offers.merchants,
+            identifier=offers.identifiers,
+            fingerprint=fingerprints,
+            price=offers.prices["amount"].copy(),
+            currency=offers.prices["currency"].copy(),
             written_id=_keys([self._written_id(hit) for hit in hits]),
-            written_extras=_keys([extras_stamp(source.get(NAMESPACE)) for source in sources]),
+            written_extras=_keys([extras_stamp(source.get(NAMESPACE)) for source, _ in sources]),
         )
 
     def _written_id(self, hit: Json) -> int:
@@ -88,70 +95,44 @@ class OfferScanner(Scanner[Rows]):
         ids = place.get(PRODUCT_ID) if self.ids_are_keywords else values_at(place, PRODUCT_ID)
         return product_number(ids[0]) if ids and len(ids) == 1 else 0
 
-    def _terms(self, engine: Engine, offers: list["Offer"]) -> tuple[list[str], Ragged]:
-        if self.analysis is None or not offers:
-            return [], Ragged.from_lengths(np.empty(0, np.int32), [0] * len(offers))
-        texts = [text for offer in offers for text in offer.texts]
-        vocabulary, stream = self.analysis.terms(engine, texts)
-        # The BREAK after an offer's last text marks where its row ends, and is then dropped.
-        ends = np.flatnonzero(stream == BREAK)[
-            np.cumsum([len(offer.texts) for offer in offers]) - 1
-        ]
-        lengths = np.diff(ends, prepend=-1) - 1
-        return vocabulary, Ragged.from_lengths(np.delete(stream, ends), lengths)
+
+def offers_of(engine: Engine, recipe: Recipe, analysis: Analysis | None, cells: Columns) -> Offers:
+    """From the values of each role."""
+    if PARTITION in cells and any(rule.category for rule in recipe.rules or ()):
+        cells = {CATEGORY: [tuple(sorted(cell)[:1]) for cell in cells[PARTITION]], **cells}
+    if analysis and cells[TITLE]:
+        return with_details(analysis.offers(engine, cells[TITLE]), cells)
+    return with_details(Offers.from_titles([""] * len(cells[TITLE])), cells)
 
 
-@dataclass(slots=True)
-class Offer:
-    """What one document says, in the roles of the recipe."""
-
-    texts: list[str]
-    merchant: str
-    identifiers: list[str]
-    partitions: list[str]
-    price: float
-
-    @classmethod
-    def of(cls, source: Json, paths: SourcePaths) -> "Offer":
-        merchants = _strings(source, paths.merchant)
-        return cls(
-            _strings(source, paths.texts) or [""],
-            merchants[0] if merchants else "",
-            _strings(source, paths.identifier),
-            _strings(source, paths.partition),
-            _price(_strings(source, paths.price)),
-        )
-
-    @property
-    def fingerprint(self) -> int:
-        return stable_hash(*self.texts, "", self.merchant, *self.identifiers, "", *self.partitions)
+def as_cell(values: list[Any]) -> Cell:
+    return tuple(filter(None, map(_plain, values)))[:MAX_VALUES]
 
 
-def _strings(source: Json, paths: Paths) -> list[str]:
-    if not paths:
-        return []
-    values = [_plain(value) for path in paths for value in values_at(source, path)]
-    return [value for value in values if value][:MAX_VALUES]
+def _cell(source: Json, paths: Paths) -> Cell:
+    return as_cell([value for path in paths for value in values_at(source, path)])
 
 
 def _plain(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)  # An exported table writes the GTIN 4006381333931 as 4006381333931.0.
-    text = str(value)[:MAX_CHARACTERS].replace(SEPARATOR, " ").strip()
+    text = details.as_text(value)[:MAX_CHARACTERS].replace(SEPARATOR, " ").strip()
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _price(values: list[str]) -> float:
-    try:
-        price = float(values[0]) if values else math.nan
-    except ValueError:
-        return math.nan
-    return price if math.isfinite(price) else math.nan
+def _fingerprints(cells: Columns) -> Keys:
+    """Corrections know an offer by this, so a role that is not in use adds nothing to it."""
+    nothing: list[Cell] = [()] * len(cells[TITLE])
+    further = sorted(cells.keys() - {*_FIRST_ROLES, details.PRICES, details.CURRENCY})
+    columns = (cells.get(role, nothing) for role in (*_FIRST_ROLES, *further))
+    return _keys(
+        [
+            stable_hash(
+                *(texts or ("",)), "", *(shops[:1] or ("",)), *codes, "", *partitions,
+                *map(" ".join, others),
+            )
+            for texts, shops, codes, partitions, *others in zip(*columns, strict=True)
+        ]
+    )  # fmt: skip
 
 
-def _first_key(to_key: Any, values: list[str]) -> int:
-    return next(filter(None, map(to_key, values)), 0) if values else 0
-
-
-def _keys(numbers: list[int]) -> Any:
+def _keys(numbers: list[int]) -> Keys:
     return np.array(numbers, np.int64)

@@ -80,7 +80,8 @@ def prepare(engine: Engine, checked: CheckedRequest) -> RunPlan:
         catalogue.publish(engine)
     uuids = [index.uuid for index in view.indices]
     obstacles = [target.obstacle_to_indexing for target in checked.targets.values()]
-    context = (summary, recipe.price_field, uuids, obstacles, checked.audiences, CURRENT_VERSIONS)
+    prices = (recipe.price_field, recipe.currency_field)
+    context = (summary, prices, uuids, obstacles, checked.audiences, CURRENT_VERSIONS)
     return RunPlan(
         catalogue,
         scanner,

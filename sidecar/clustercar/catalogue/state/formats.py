@@ -28,6 +28,7 @@ def _ledger_1_to_2(arrays: Arrays) -> Arrays:
         "written_id": written_id,
         # The next run reads every offer, and learns who sees it.
         "audience": np.zeros(len(written_id), np.int64),
+        "currency": np.zeros(len(written_id), np.int64),
         "skip_reason": np.full(len(written_id), -1, np.int32),
         "reasons": np.frombuffer(b"[]", np.uint8),
     }

@@ -1,35 +1,18 @@
-"""A seeded stream of synthetic offers, written as messily as shops write them.
-
-However long it runs, brands and common words stay common while model codes differ.
-"""
+"""A seeded stream of synthetic offers, written as messily as shops write them."""
 
 import itertools
-import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from stdnum import ean
+
 from clustercar.demo.sample import catalogue
-from clustercar.demo.sample.catalogue import Category
+from clustercar.demo.sample.devices import Device, devices
+from clustercar.demo.sample.goods import Good, goods
 
 _SHUFFLE_WINDOW = 20_000
-_LETTERS = "ABCDEFHJKMNPRSTUXZ"
-_NUMBERS = 900
-
-
-@dataclass(frozen=True)
-class Product:
-    number: int
-    category: Category
-    brand: str
-    series: str
-    letters: str
-    digits: str
-    size: str
-    colour: str
-    price: float
-    accessory: str = ""
+_DEVICES_FOR_A_GOOD = 3
 
 
 def generate_offers(count: int, seed: int = 0) -> Iterator[dict[str, Any]]:
@@ -39,7 +22,9 @@ def generate_offers(count: int, seed: int = 0) -> Iterator[dict[str, Any]]:
     ['brand', 'category', 'id', 'merchant', 'price', 'product', 'title']
     """
     random = Random(seed)
-    offers = (offer for product in _products(random) for offer in _offers(product, random))
+    turns = itertools.cycle([*[devices(random)] * _DEVICES_FOR_A_GOOD, goods(seed)])
+    products: Iterator[Device | Good] = map(next, turns)  # type: ignore[arg-type]
+    offers = (offer for each in enumerate(products, 1) for offer in _offers(*each, random))
     wanted = itertools.islice(offers, count)
     numbers = itertools.count(1)
     while window := list(itertools.islice(wanted, _SHUFFLE_WINDOW)):
@@ -47,85 +32,25 @@ def generate_offers(count: int, seed: int = 0) -> Iterator[dict[str, Any]]:
         yield from ({"id": f"{next(numbers):08d}", **offer} for offer in window)
 
 
-def _products(random: Random) -> Iterator[Product]:
-    """Models, each in one to three sizes and now and then with an accessory."""
-    numbers = itertools.count(1)
-    models = {brand: itertools.count(random.randrange(9_000)) for brand in catalogue.BRANDS}
-    weights = [1 / rank**0.7 for rank in range(1, len(catalogue.BRANDS) + 1)]
-    while True:
-        (brand,) = random.choices(catalogue.BRANDS, weights)
-        category = random.choice(catalogue.CATEGORIES)
-        series = random.choice(catalogue.SERIES) if random.random() < 0.5 else ""
-        model = (category, brand, series, *_model_code(next(models[brand])))
-        colour = random.choice(catalogue.COLOURS)
-        price = category.usual_price * random.uniform(0.6, 1.6)
-        variants = random.choice((1, 1, 1, 2, 2, 3))
-        for rank in sorted(random.sample(range(len(category.sizes)), variants)):
-            size = category.sizes[rank]
-            yield Product(next(numbers), *model, size, colour, price * (1 + rank / 5))
-        if category.accessories and random.random() < 0.2:
-            accessory = random.choice(category.accessories)
-            yield Product(next(numbers), *model, "", colour, random.uniform(8, 30), accessory)
-
-
-def _model_code(serial: int) -> tuple[str, str]:
-    """Another code for each serial, with more letters as the catalogue grows."""
-    block, place = divmod(serial, _NUMBERS * len(_LETTERS))
-    # A multiplier with no factor in common with the block's size scatters without repeats.
-    letter, number = divmod(place * 7_919 % (_NUMBERS * len(_LETTERS)), _NUMBERS)
-    letters = _LETTERS[letter]
-    while block:
-        block, letter = divmod(block - 1, len(_LETTERS))
-        letters += _LETTERS[letter]
-    return letters, str(100 + number)
-
-
-def _offers(product: Product, random: Random) -> Iterator[dict[str, Any]]:
+def _offers(number: int, product: Device | Good, random: Random) -> Iterator[dict[str, Any]]:
     shops = random.sample(catalogue.SHOPS, random.choice((1, 1, 2, 2, 3, 3, 4, 5, 6, 8)))
     if random.random() < 0.03:
         shops.append(shops[0])  # A shop sometimes lists a product twice.
     for shop in shops:
         offer = {
-            "title": _title(product, shop, random),
+            "title": product.title(shop, random),
             "brand": product.brand,
             "merchant": shop,
-            "category": product.category.name,
+            "category": product.department,
             "price": round(int(product.price * random.uniform(0.88, 1.15)) + 0.99, 2),
-            "product": f"p{product.number}",
+            "product": f"p{number}",
         }
         if random.random() < 0.3:
-            offer["gtin"] = _gtin(product.number) if random.random() < 0.97 else "0" * 13
+            offer["gtin"] = _gtin(number) if random.random() < 0.97 else "0" * 13
         yield offer
 
 
 def _gtin(number: int) -> str:
-    """Prefix 04 is reserved for a company's own use, so no real product has this code."""
-    digits = f"04{number:010d}"
-    weighted = sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(digits))
-    return f"{digits}{-weighted % 10}"
-
-
-def _title(product: Product, shop: str, random: Random) -> str:
-    """Each shop has habits of its own, and every offer some chance."""
-    habit = catalogue.SHOPS.index(shop)
-    category = product.category
-    brand = product.brand
-    if habit % 4 == 1:
-        brand = unicodedata.normalize("NFKD", brand).encode("ascii", "ignore").decode().upper()
-    code = product.letters + random.choice(("", "", "", "-", " ")) + product.digits
-    name = [brand, product.series if random.random() < 0.8 else "", code]
-    noun = random.choice(category.nouns)
-    if product.accessory:
-        words = [product.accessory, "for", *name, noun if random.random() < 0.5 else ""]
-    else:
-        size = product.size.replace(".", ",") if habit % 6 == 4 else product.size
-        unit = random.choice((category.unit, f" {category.unit}", f" {category.unit.lower()}"))
-        details = [size + unit, *random.sample(category.features, random.randrange(3))]
-        random.shuffle(details)
-        words = [noun, *name, *details] if habit % 3 == 0 else [*name, *details, noun]
-    if random.random() < 0.5:
-        words.append(random.choice(("{}", "- {}", "({})")).format(product.colour))
-    if habit % 5 == 2:
-        words.append(f"| {catalogue.SLOGANS[habit % len(catalogue.SLOGANS)]}")
-    title = " ".join(filter(None, words))
-    return title.lower() if habit % 6 == 5 else title
+    """GS1 keeps the prefix 952 for examples, so no real product has this code."""
+    digits = f"952{number:09d}"
+    return digits + str(ean.calc_check_digit(digits))

@@ -10,7 +10,7 @@ from clustercar.offers.learn.training import Examples
 from clustercar.offers.link.grouping import Grouping
 from clustercar.offers.link.passes import Numbers
 from clustercar.offers.score.columns import WIDTH
-from clustercar.offers.score.evidence import Floats
+from clustercar.offers.score.facts import Floats
 
 _EASY, _EASY_KEPT = 0.03, 4
 

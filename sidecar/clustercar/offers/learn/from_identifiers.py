@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.offers.learn.examples import TruthWatcher
-from clustercar.offers.learn.training import Examples, Schedule, trained
+from clustercar.offers.learn.training import Examples, Schedule, trained, with_caps_learnt
 from clustercar.offers.link.linker import link
 from clustercar.offers.link.passes import Numbers
 from clustercar.offers.matcher import NOTHING
-from clustercar.offers.score.model import Model, probability
+from clustercar.offers.score.model import Model
 from clustercar.offers.score.parsed import Parsed
 
 _FEWEST_IDENTIFIED = 40
@@ -82,7 +82,8 @@ class Rehearsals:
             examples, is_checked = watcher.examples, self.held_out[watcher.products]
             if is_checked.all() or not is_checked.any() or _show_no_matches(examples, shipped):
                 return None
-            model = trained(shipped, examples[~is_checked], _schedule(int((~is_checked).sum())))
+            lessons = examples[~is_checked]
+            model = trained(with_caps_learnt(shipped, lessons), lessons, _schedule(len(lessons)))
         before, after = (examples[is_checked].loss(each, _MISLABELLED) for each in (shipped, model))
         return model if after < (1 - _LEAST_GAIN) * before else None
 
@@ -106,7 +107,7 @@ class Rehearsals:
 
 def _show_no_matches(examples: Examples, shipped: Model) -> bool:
     """As with each shop's own stock numbers, which would teach that no two offers are one."""
-    expected = probability(shipped.log_odds(examples.evidence)) @ examples.weight
+    expected = shipped.probabilities(examples.evidence) @ examples.weight
     return bool(examples.same @ examples.weight < _LEAST_OF_EXPECTED * expected)
 
 

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from clustercar.offers.learn.training import Examples, Schedule, trained
+from clustercar.offers.learn.training import Examples, Schedule, trained, with_caps_learnt
 from clustercar.offers.link.grouping import Grouping
 from clustercar.offers.link.linker import link, pair_keys
 from clustercar.offers.link.passes import Numbers
 from clustercar.offers.matcher import Clustering
 from clustercar.offers.score.columns import WIDTH
-from clustercar.offers.score.evidence import Floats
+from clustercar.offers.score.facts import Floats
 from clustercar.offers.score.model import Model
 from clustercar.offers.score.parsed import Parsed
 from clustercar.offers.verdicts import Verdicts
@@ -67,8 +67,9 @@ def taught_model(
         # A handful of verdicts are as likely exceptions as a rule.
         pull = _PRIOR / count * max(1, _ENOUGH / count) ** 2
         schedule = Schedule(steps, 256, 0.004, pull, mislabelled=_MISLABELLED)
-        model = trained(start, examples, schedule)
+        capped = with_caps_learnt(start, examples)
+        model = trained(capped, examples, schedule)
         if count >= _ENOUGH and examples.loss(model, _MISLABELLED) > _LOSS_OF_A_COIN:
             # It was sure and wrong, so it has further to go.
-            model = trained(start, examples, replace(schedule, steps=5 * steps))
+            model = trained(capped, examples, replace(schedule, steps=5 * steps))
     return model

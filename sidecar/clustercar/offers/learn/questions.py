@@ -10,7 +10,7 @@ from clustercar.offers.link.linker import link, pair_keys
 from clustercar.offers.link.passes import Numbers
 from clustercar.offers.matcher import Clustering
 from clustercar.offers.product import ProductMatcher
-from clustercar.offers.score.evidence import Floats
+from clustercar.offers.score.facts import Floats
 from clustercar.offers.verdicts import Verdicts
 
 _MOST_OFFERS = 50_000

@@ -6,11 +6,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.offers.score.columns import COLUMNS
-from clustercar.offers.score.evidence import Floats
-from clustercar.offers.score.model import FIRST_LAYER, SECOND_LAYER, Model, forward, probability
+from clustercar.offers.score.columns import COLUMNS, WEIGHED
+from clustercar.offers.score.facts import Floats
+from clustercar.offers.score.model import FIRST_LAYER, SECOND_LAYER, USUAL_CAPS, Model, forward, probability
 
 _MOMENTUM, _SLOW_MOMENTUM = 0.9, 0.99
+_IMAGINED_EXAMPLES = 2
 # Every other unit speaks for a match, and the rest against. That fixes the sign of each weight.
 _UNITS = [
     np.array([column.direction for column in COLUMNS]),
@@ -43,7 +44,7 @@ class Examples:
 
     def loss(self, model: Model, wrong: float) -> float:
         """The log loss, if this share of the labels is wrong."""
-        said = wrong + (1 - 2 * wrong) * probability(model.log_odds(self.evidence))
+        said = wrong + (1 - 2 * wrong) * model.probabilities(self.evidence)
         losses = -self.same * np.log(said) - (1 - self.same) * np.log(1 - said)
         return float(np.average(losses, weights=self.weight))
 
@@ -64,15 +65,16 @@ class Schedule:
 
 
 def trained(start: Model, examples: Examples, schedule: Schedule, seed: int = 0) -> Model:
-    """Adam on the log loss. Rows are drawn by their weights."""
+    """Adam on the log loss. Rows are drawn by their weights, and seldom if a conflict settles them."""
     chance = np.random.default_rng(seed)
     layers = [_for_standard_inputs(start), start.second.copy(), start.last.copy()]
     anchors = [0 * layer if schedule.to_zero else layer.copy() for layer in layers]
     fast, slow = [0 * layer for layer in layers], [0 * layer for layer in layers]
-    odds = np.cumsum(examples.weight, dtype=np.float64)
+    left = start.left_by_conflicts(examples.evidence).prod(axis=1)
+    odds = np.cumsum(examples.weight * left**2, dtype=np.float64)
     for step in range(1, schedule.steps + 1):
         rows = np.searchsorted(odds, np.sort(chance.random(schedule.batch)) * odds[-1])
-        inputs = (examples.evidence[rows] - start.typical) / start.spread
+        inputs = (examples.evidence[rows, :WEIGHED] - start.typical) / start.spread
         if schedule.noise:
             inputs += schedule.noise * chance.standard_normal(inputs.shape, np.float32)
         rate = schedule.rate * min(1, 2 * (1 - step / (schedule.steps + 1)))
@@ -88,6 +90,17 @@ def trained(start: Model, examples: Examples, schedule: Schedule, seed: int = 0)
                 layers[at][:-1] *= layers[at][:-1] * _SIGNS[at] >= 0
     first = _for_plain_inputs(layers[0], start)
     return start._replace(first=first, second=layers[1], last=layers[2])
+
+
+def with_caps_learnt(model: Model, examples: Examples) -> Model:
+    """Each cap becomes the share of the expected matches that were real in spite of its conflict."""
+    left = model.left_by_conflicts(examples.evidence)
+    by_the_others = left.prod(axis=1, keepdims=True, where=left > 0) / np.where(left > 0, left, 1)
+    weight = examples.evidence[:, WEIGHED:] ** 2 * by_the_others
+    weight *= (examples.weight / examples.weight.mean())[:, None]
+    real, expected = examples.same @ weight, probability(model.log_odds(examples.evidence)) @ weight
+    caps = (real + _IMAGINED_EXAMPLES * USUAL_CAPS) / (expected + _IMAGINED_EXAMPLES)
+    return model._replace(caps=(caps.clip(max=1) * (USUAL_CAPS > 0)).astype(np.float32))
 
 
 def _for_standard_inputs(model: Model) -> Floats:
@@ -120,8 +133,8 @@ def untrained(examples: Examples, seed: int = 0) -> Model:
         weights = np.where(signs == 0, weights, abs(weights) * signs / 2)
         layers.append(np.vstack([weights, np.zeros(signs.shape[1])]).astype(np.float32))
     typical, spread = (
-        examples.evidence.mean(axis=0, dtype=np.float64),
-        examples.evidence[::7].std(axis=0) + 0.05,
+        examples.evidence[:, :WEIGHED].mean(axis=0, dtype=np.float64),
+        examples.evidence[::7, :WEIGHED].std(axis=0) + 0.05,
     )
     model = Model(layers[0], layers[1], layers[2], typical.astype(np.float32), spread)
     return model._replace(first=_for_plain_inputs(layers[0], model))

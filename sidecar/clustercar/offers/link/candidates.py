@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel, on_all_cores
-from clustercar.offers.parse.known_words import CODE, WORD
-from clustercar.offers.parse.lexicon import NONE
+from clustercar.offers.parse.kinds import CODE, WORD
+from clustercar.offers.parse.phrasebook import NONE
 from clustercar.offers.parse.titles import MOST_FORMS
-from clustercar.offers.score.evidence import Facts, Floats
+from clustercar.offers.score.facts import Facts, Floats
+from clustercar.offers.parse.particulars import MISTYPED, PART_NUMBER, ROLE, ROLE_BITS
 from clustercar.offers.score.groups import prominence
 
 KEPT = 6
@@ -19,6 +20,8 @@ SCORED = 12
 READ = 160
 """Postings read for one group, which bounds the work whatever the catalogue's size."""
 _LEAST_SHARE = 0.15
+_MOST_PART_NUMBERS, _PART_NUMBER_WEIGHT = 4, 0.6
+_MOST_KEYS = 3 * MOST_FORMS + _MOST_PART_NUMBERS
 
 PAIRED = np.dtype([("key", np.int32), ("weight", np.float32)])
 
@@ -65,8 +68,23 @@ def _add_keys(
     return end
 
 
+@inner_kernel
+def _add_part_numbers(
+    particulars: NDArray[Any], vectors: NDArray[Any], start: int, end: int, place: NDArray[np.int32]
+) -> int:
+    """On top of the unit vector, so that they cost nothing beside an offer that has none."""
+    limit = end + _MOST_PART_NUMBERS
+    for each in particulars:
+        key = each["key"] >> ROLE_BITS
+        if PART_NUMBER <= each["key"] & ROLE <= MISTYPED and place[key] < start and end < limit:
+            vectors[end]["key"], place[key] = key, end
+            vectors[end]["weight"], end = _PART_NUMBER_WEIGHT * each["share"], end + 1
+    return end
+
+
 def post(facts: Facts, living: NDArray[np.int32]) -> Postings:
-    room = np.append(0, np.cumsum(3 * facts.groups["length"][living].astype(np.int64)))
+    most_keys = 3 * facts.groups["length"][living].astype(np.int64) + _MOST_PART_NUMBERS
+    room = np.append(0, np.cumsum(most_keys))
     vectors, spans = np.empty(room[-1], PAIRED), np.zeros((len(facts.groups), 2), np.int32)
 
     def work(first: int, end: int) -> None:
@@ -86,8 +104,11 @@ def _fill_vectors(
 ) -> None:
     place = np.full(len(facts.forms), NONE, np.int32)
     for number in wanted:
-        spans[number, 0] = end
-        spans[number, 1] = end = _add_keys(facts, facts.groups[number], vectors, end, place)
+        start, end = end, _add_keys(facts, facts.groups[number], vectors, end, place)
+        if len(facts.spans):
+            own = facts.particulars[facts.spans[number]["start"] : facts.spans[number]["end"]]
+            end = _add_part_numbers(own, vectors, start, end, place)
+        spans[number, 0], spans[number, 1] = start, end
 
 
 @kernel
@@ -130,7 +151,7 @@ def _cosine(postings: Postings, own: Floats, other: int) -> float:
     for at in range(postings.spans[other, 0], postings.spans[other, 1]):
         total += own[postings.vectors[at]["key"]] * postings.vectors[at]["weight"]
     # Rounded, so that the order of a sum decides no tie.
-    return float(np.floor(total * 4096 + 0.5) / 4096)
+    return float(np.floor(min(total, 1.0) * 4096 + 0.5) / 4096)
 
 
 @inner_kernel
@@ -191,7 +212,7 @@ def search(
 ) -> None:
     """Fill row `i` with the nearest groups to `wanted[i]`, best first, and their cosines."""
     overlap, own = np.zeros(len(groups), np.float32), np.zeros(len(postings.starts), np.float32)
-    touched, order = np.empty(READ * effort + 1, np.int32), np.empty(3 * MOST_FORMS, np.int64)
+    touched, order = np.empty(READ * effort + 1, np.int32), np.empty(_MOST_KEYS, np.int64)
     best, promises = np.empty(SCORED * effort, np.int32), np.empty(SCORED * effort, np.float32)
     for row in range(len(wanted)):
         _search_one(

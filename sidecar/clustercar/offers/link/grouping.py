@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from clustercar.compiled import on_all_cores
 from clustercar.offers.link.candidates import KEPT, fill_cosines, post, search
 from clustercar.offers.link.passes import Numbers, roots
-from clustercar.offers.parse.lexicon import NONE
+from clustercar.offers.parse.phrasebook import NONE
 from clustercar.offers.score.columns import WIDTH
-from clustercar.offers.score.evidence import Facts, Floats, list_evidence
+from clustercar.offers.score.evidence import list_evidence
+from clustercar.offers.score.facts import Facts, Floats
+from clustercar.offers.score.group_particulars import PARTICULAR, SPAN, list_particulars, make_room_for_particulars
 from clustercar.offers.score.groups import ENTRY, MEMBER, Groups, describe, gathered, make_room
 from clustercar.offers.score.model import Model, judge_pairs
 from clustercar.offers.score.parsed import Mask, Parsed
@@ -44,6 +46,8 @@ class Grouping:
         self.groups["settled"][self._started_in[settled]] = True
         self._identified = float(np.mean(identifier > 0))
         self._entries, self._used = np.empty(0, ENTRY), 0
+        self._spans = np.zeros(len(self.groups) if len(parsed.particulars.keys) else 0, SPAN)
+        self._particulars, self._listed = np.empty(0, PARTICULAR), 0
         self.living = np.arange(len(self.groups), dtype=np.int32)
         self.renew(self.living)
 
@@ -60,12 +64,11 @@ class Grouping:
         profiles = self._parsed.profiles
         self.living = self.living[self.groups["parent"][self.living] == self.living]
         used = make_room(self.table, profiles, changed, self._used)
-        if used > len(self._entries):
-            entries = np.empty(used + used // 2, ENTRY)
-            entries[: self._used] = self._entries[: self._used]
-            self._entries = entries
-        self._used, table = used, self.table
+        self._entries, self._used = _grown(self._entries, self._used, used), used
+        table = self.table
         on_all_cores(lambda first, end: describe(table, profiles, changed[first:end]), len(changed))
+        if len(self._spans):
+            self._list_particulars(changed)
         if recount:
             count_in_groups(self._terms, profiles.forms, table, self.living)
             self._catalogue = self._catalogue_columns()
@@ -77,6 +80,10 @@ class Grouping:
             profiles.text,
             self._parsed.strictness,
             self._catalogue,
+            self._spans,
+            self._particulars,
+            self._parsed.requirement,
+            float(self._parsed.price_trust),
         )
         self._postings = post(self.facts, self.living)
 
@@ -92,18 +99,20 @@ class Grouping:
         on_all_cores(work, len(wanted))
         return found, cosines
 
-    def probabilities(self, model: Model, pairs: Numbers, cosines: Floats | None = None) -> Floats:
-        """For each pair of groups. A cosine that is not known yet is NaN."""
-        known = np.full(len(pairs), np.nan, np.float32) if cosines is None else cosines
-        found = np.empty(len(pairs), np.float32)
+    def probabilities(self, model: Model, pairs: Numbers) -> Floats:
+        return self.judged(model, pairs, np.full(len(pairs), np.nan, np.float32))[0]
+
+    def judged(self, model: Model, pairs: Numbers, known: Floats) -> tuple[Floats, Floats]:
+        """As by `judge_pairs`. Of the `known` cosines, those that are NaN are filled in."""
+        found, left = np.empty((2, len(pairs)), np.float32)
 
         def work(first: int, end: int) -> None:
             part = slice(first, end)
             fill_cosines(self._postings, pairs[part], known[part])
-            judge_pairs(self.facts, model, pairs[part], known[part], found[part])
+            judge_pairs(self.facts, model, pairs[part], known[part], found[part], left[part])
 
         on_all_cores(work, len(pairs))
-        return found
+        return found, left
 
     def evidence(self, pairs: Numbers) -> Floats:
         cosines = np.full(len(pairs), np.nan, np.float32)
@@ -117,6 +126,16 @@ class Grouping:
         on_all_cores(work, len(pairs))
         return found
 
+    def _list_particulars(self, changed: Numbers) -> None:
+        table, offers, spans = self.table, self._parsed.particulars, self._spans
+        used = make_room_for_particulars(table, offers, changed, spans, self._listed)
+        self._particulars, self._listed = _grown(self._particulars, self._listed, used), used
+
+        def work(first: int, end: int) -> None:
+            list_particulars(table, offers, changed[first:end], spans, self._particulars)
+
+        on_all_cores(work, len(changed))
+
     def _catalogue_columns(self) -> Floats:
         titles = self.groups["titles"][self.living].astype(np.float64)
         total = titles.sum()
@@ -126,3 +145,12 @@ class Grouping:
             [size, (total - len(titles)) / (total + 20), typical, min(self._identified, 0.5)],
             np.float32,
         )
+
+
+def _grown(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
+    if needed <= len(array):
+        return array
+    # Only the part that is filled is ever given memory, so ample room spares a later copy.
+    larger = np.empty(3 * needed, array.dtype)
+    larger[:used] = array[:used]
+    return larger

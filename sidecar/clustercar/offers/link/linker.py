@@ -12,7 +12,7 @@ from clustercar.offers.link.grouping import Grouping
 from clustercar.offers.link.passes import Numbers, one_pass, roots
 from clustercar.offers.link.seeds import seeded
 from clustercar.offers.matcher import Clustering
-from clustercar.offers.score.evidence import Floats
+from clustercar.offers.score.facts import Floats
 from clustercar.offers.score.model import Model
 from clustercar.offers.score.parsed import Parsed
 from clustercar.offers.verdicts import NO_VERDICTS, Verdicts
@@ -25,6 +25,7 @@ _MOST_PASSES = 30
 _SEARCH_ALL_AGAIN_AT = 0.62
 _LEAST_COSINE, _LEAST_OF_BEST = 0.15, 0.62
 _WORTH_KEEPING = 0.15
+_CAPPED, _ALIKE_BUT_FOR_IT, _FEW_CROSSINGS = 0.2, 0.1, 6
 NO_PAIRS = np.zeros((0, 2), np.int32)
 
 
@@ -43,6 +44,7 @@ class Linker:
         """For each offer, the least probability at which it joined others."""
         self._different = self.verdicts.pairs[~self.verdicts.same]
         self._pairs, self._probabilities = NO_PAIRS, np.zeros(0, np.float32)
+        self._variants = NO_PAIRS
         self._searched = np.zeros(len(self.grouping.groups), np.bool_)
 
     def link(self) -> None:
@@ -84,12 +86,29 @@ class Linker:
             grouping.neighbours(unsearched)
             self._searched[unsearched] = True
 
-        found = grouping.probabilities(self.model, pairs, cosines)
+        found, left = grouping.judged(self.model, pairs, cosines)
+        is_variant = (left < _CAPPED) & (found > _ALIKE_BUT_FOR_IT * left)
+        found[self._span_variants(pairs) & (left > _CAPPED)] *= _CAPPED
+        self._remember_variants(pairs[is_variant])
         if self.observer:
             self.observer(grouping, pairs, found)
         kept = found >= min(_WORTH_KEEPING, self.epsilon)
         self._pairs = np.vstack([self._pairs[stands], pairs[kept]])
         self._probabilities = np.append(self._probabilities[stands], found[kept])
+
+    def _remember_variants(self, pairs: Numbers) -> None:
+        """Two titles that only a conflict parts, lest a vaguer wording of one of them bridge it."""
+        are_titles = (self.grouping.groups["titles"][pairs] == 1).all(axis=1)
+        self._variants = np.vstack([self._variants, pairs[are_titles]])
+
+    def _span_variants(self, pairs: Numbers) -> NDArray[np.bool_]:
+        """Only for small groups. In large ones, one odd title proves nothing."""
+        groups = self.grouping.groups
+        spanned = roots(groups, self._variants.ravel()).reshape(-1, 2)
+        crossings = groups["titles"][spanned].prod(axis=1, dtype=np.int64)
+        spanned = spanned[(crossings > 1) & (crossings <= _FEW_CROSSINGS)]
+        return np.isin(pair_keys(pairs), pair_keys(spanned))
+
 
     def _distinct_and_allowed(self, pairs: Numbers) -> NDArray[Any]:
         groups = self.grouping.groups
@@ -114,7 +133,8 @@ class Linker:
         wary = np.zeros(len(self.grouping.groups), np.bool_)
         wary[self.grouping.group_of(self._different)] = True
         pairs, probabilities = self._pairs[due], self._probabilities[due]
-        return one_pass(self.grouping.table, pairs, probabilities, self.eta, wary, self.scores)
+        facts, members = self.grouping.facts, self.grouping.members
+        return one_pass(facts, members, pairs, probabilities, self.eta, wary, self.scores)
 
 
 def pair_keys(pairs: Numbers) -> NDArray[Any]:

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel
-from clustercar.offers.parse.lexicon import NONE
-from clustercar.offers.score.evidence import Floats
-from clustercar.offers.score.groups import Groups, join, root_of
+from clustercar.offers.parse.phrasebook import NONE
+from clustercar.offers.score.attribute_evidence import stated_attributes
+from clustercar.offers.score.facts import Facts, Floats
+from clustercar.offers.score.groups import join, root_of
 
 Numbers = NDArray[np.int32]
+_SMALL = 8
 
 
 @inner_kernel
@@ -30,7 +32,8 @@ def roots(groups: NDArray[Any], numbers: Numbers) -> Numbers:
 
 @kernel
 def one_pass(
-    table: Groups,
+    facts: Facts,
+    members: NDArray[Any],
     pairs: Numbers,
     probabilities: Floats,
     eta: float,
@@ -42,7 +45,7 @@ def one_pass(
     They hold while a host's representatives are much as they were. A `wary` group, which must stay
     apart from some other, makes one join at most. Returns the hosts.
     """
-    groups, members, _ = table
+    groups = facts.groups
     guests, added = np.zeros(len(groups), np.int32), np.zeros(len(groups), np.int32)
     waits, closed = np.zeros(len(groups), np.bool_), np.zeros(len(groups), np.bool_)
     for at in range(len(pairs)):
@@ -58,16 +61,29 @@ def one_pass(
             # Its best match has changed, so it is judged again before it takes a worse one.
             waits[guest] = True
             continue
-        represents = probabilities[at] <= eta or y["titles"] > 1
+        adds_a_value = _adds_a_value(facts, host, guest)
+        represents = probabilities[at] <= eta or y["titles"] > 1 or adds_a_value
         _lower_scores(members, y, probabilities[at], scores)
         if x["titles"] == 1 and not guests[host] and not x["settled"]:
             _lower_scores(members, x, probabilities[at], scores)
         guests[host] += 1
         added[host] += y["titles"] * represents
-        has_shops = x["shops"] and y["shops"] and x["titles"] < 8
+        has_shops = x["shops"] and y["shops"] and x["titles"] < _SMALL
         join(groups, members, host, guest, represents)
         closed[host] = 3 * added[host] >= x["titles"] or wary[host] or wary[guest] or has_shops
+        closed[host] |= adds_a_value
     return np.flatnonzero(guests).astype(np.int32)
+
+
+@inner_kernel
+def _adds_a_value(facts: Facts, host: int, guest: int) -> bool:
+    """One with which the host's other matches may conflict, so that they are judged again."""
+    if len(facts.spans) and facts.spans[guest]["required"] not in (0, facts.spans[host]["required"]):
+        return True
+    x, y = facts.groups[host], facts.groups[guest]
+    ours = stated_attributes(facts.forms, facts.entries[x["start"] : x["start"] + x["length"]])
+    theirs = stated_attributes(facts.forms, facts.entries[y["start"] : y["start"] + y["length"]])
+    return bool(x["titles"] < _SMALL and theirs & ~ours & ~1)
 
 
 @inner_kernel

@@ -1,4 +1,4 @@
-"""The groups that need no probability: known products, one identifier, or one profile."""
+"""The groups that need no probability: known products, one identifier, or twins."""
 
 from typing import Any
 
@@ -39,7 +39,14 @@ def seeded(
     plain = ~offers.apart & ~is_parted & (identifier == 0)
     twins = settled_first[np.where(settled, joins_settled, plain)[settled_first]]
     free = plain & ~settled
-    lead[free] = lead[_first_with(offers.profile, twins)[free]]
+    lead[free] = lead[_first_with(offers.twin, twins)[free]]
+
+    # A shop's own barcode joins its offers, and parts none.
+    tied = np.flatnonzero((offers.in_store > 0) & ~is_parted)
+    if len(tied) and joins_settled:
+        tied = tied[np.lexsort((identifier[tied] == 0, ~settled[tied]))]
+        moving = tied[~settled[tied] & (identifier[tied] == 0)]
+        lead[moving] = lead[_first_with(offers.in_store, tied)[moving]]
     represents = np.where(settled, known.stand_ins(), True)
     return Grouping(offers, lead, represents, identifier.astype(np.int32), settled)
 

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel
-from clustercar.offers.parse.known_words import LAST_SIZE, QUANTITY
-from clustercar.offers.parse.lexicon import NONE, is_digit
+from clustercar.offers.parse import attributes
+from clustercar.offers.parse.kinds import CODE, QUANTITY
+from clustercar.offers.parse.lexicon import is_digit
+from clustercar.offers.parse.phrasebook import NONE
 
 UNRELATED = 0
 SIBLING = 1  # K200 and K300, M30 and M30s: two models of one range
@@ -15,24 +17,39 @@ SAME_STEM = 2  # FSW100BK and FSW100BL
 EXTENDED = 3  # KGN39VW and KGN39VWGB
 CONTAINED = 4  # G960F and SMG960F
 
-_ROUNDED = 0.012
-_NET_AND_GROSS = 1.3
+_ROUNDED, _OUNCES = 1.04, 1.07
+_UNITS_OF_LENGTH = (1.0, 2.54, 10.0, 25.4, 100.0, 1000.0)
+
+
+@inner_kernel
+def _near(a: float, b: float, factor: float) -> bool:
+    return bool(min(a, b) * factor >= max(a, b))
 
 
 @inner_kernel
 def same_amount(x: Any, y: Any) -> bool:
-    """A quantity and its bare number, or two roundings of one quantity."""
-    if x["kind"] != QUANTITY or y["kind"] != QUANTITY:
-        return bool(x["amount"] == y["amount"] != 0)
-    near = abs(x["amount"] - y["amount"]) < _ROUNDED * max(x["amount"], y["amount"])
-    return bool(near and x["dimension"] == y["dimension"])
+    """Two roundings of one quantity, or a quantity or a short code and its bare number."""
+    if x["kind"] < y["kind"]:
+        x, y = y, x
+    a, b, ours, theirs = x["amount"], y["amount"], x["attribute"], y["attribute"]
+    if y["kind"] != QUANTITY:
+        if y["kind"] == CODE and (x["kind"] == CODE or attributes.HAS_UNITS[ours]):
+            return False
+        is_in_inches = ours == attributes.LENGTH and _near(a, 2.54 * b, 1.01)
+        return bool(b != 0 and (abs(a) == b or is_in_inches))
+    low, high = min(ours, theirs), max(ours, theirs)
+    if high == attributes.DIMENSIONS and low in (attributes.LENGTH, attributes.DIMENSIONS):
+        for ratio in _UNITS_OF_LENGTH:
+            # 40 may be a tenth of 400, but a screw of 4 x 50 is not one of 5 x 40.
+            small, large = min(abs(a), abs(b)), max(abs(a), abs(b))
+            if a * b > 0 and _near(small * ratio, large, 1.015) and (ratio < 3 or large >= 100):
+                return True
+    if attributes.COMPARED_AS[ours] != attributes.COMPARED_AS[theirs]:
+        # An ounce may be a fluid one.
+        return bool(low == attributes.MASS and high == attributes.VOLUME and _near(a, b, _OUNCES))
+    return bool(_near(a, b, _ROUNDED) if attributes.HAS_UNITS[ours] else a == b)
 
 
-@inner_kernel
-def another_size(x: Any, y: Any) -> bool:
-    """Two capacities, volumes, weights or counts that lie too far apart to describe one thing."""
-    low, high = min(x["amount"], y["amount"]), max(x["amount"], y["amount"])
-    return bool(0 < x["dimension"] == y["dimension"] <= LAST_SIZE and high > _NET_AND_GROSS * low)
 
 
 @inner_kernel

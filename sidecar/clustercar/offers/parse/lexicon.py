@@ -4,23 +4,15 @@ A form is found by a hash of its bytes that can be extended, so that asking whet
 "k" and "200" occur as "k200" needs no new string.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel
-from clustercar.offers.collection import Offers
-from clustercar.offers.parse.known_words import (
-    CODE,
-    KNOWN,
-    LONG_NUMBER,
-    NUMBER,
-    QUANTITY,
-    SPELLINGS,
-    WORD,
-    KnownWords,
-)
+from clustercar.offers.parse.kinds import CODE, LONG_NUMBER, NUMBER, QUANTITY, WORD
+from clustercar.offers.parse.phrasebook import NONE, Phrasebook
 from clustercar.offers.parse.spelling import is_spelt, spell
 
 FORM = np.dtype(
@@ -28,18 +20,20 @@ FORM = np.dtype(
         ("hash", np.uint64),
         ("offset", np.int32),
         ("uses", np.int32),  # as a whole word
-        ("amount", np.float32),  # of a number or a quantity
+        ("amount", np.float32),  # of a number, a quantity, or a code such as "24t"
         ("stem", np.int32),  # a code up to its last digit, or a plural's singular
-        ("core", np.int32),  # a code's longest number, or the word of which this may be a slip
+        ("core", np.int32),  # a code's longest number, a unit, or a slip's likely word
         ("length", np.int16),
         ("kind", np.int8),
-        ("dimension", np.int8),
+        ("attribute", np.int8),
     ]
 )
-NONE = -1
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_SPACE, _NEWLINE, _POINT, _ZERO, _NINE, _S, _W = b" \n.09sw"
-_SPARE_FORMS = 256
+_SPACE, _NEWLINE, _POINT, _ZERO, _NINE, _S = b" \n.09s"
+NEGATION = -1
+"""As the attribute of a word such as "unlined", whose `core` is what it negates."""
+_LONGEST_PREFIX, _SHORTEST_NEGATED, _SHORT_CODE = 6, 5, 6
+_SPARE_FORMS, _MOST_SPARE_FORMS = 256, 30_000
 
 
 class Lexicon(NamedTuple):
@@ -57,22 +51,23 @@ class Spelt(NamedTuple):
     starts: NDArray[np.int32]
 
 
-def read_vocabulary(offers: Offers) -> tuple[Lexicon, Spelt]:
-    spellings = [term if is_spelt(term) else spell(term) for term in offers.vocabulary]
-    lines = "\n".join([*SPELLINGS, *spellings, ""]).encode(errors="replace").lower()
+def read_vocabulary(vocabulary: Sequence[str], terms: NDArray[np.int32], book: Phrasebook) -> tuple[Lexicon, Spelt]:
+    spellings = [term if is_spelt(term) else spell(term) for term in vocabulary]
+    lines = "\n".join([*book.spellings, *spellings, ""]).encode(errors="replace").lower()
     del spellings
     text = np.frombuffer(lines, np.uint8).copy()
     digit = (text >= _ZERO) & (text <= _NINE)
     words = lines.count(b"\n") + lines.count(b" ")
-    # Each word, and for each number in it a prefix on either side, itself and two quantities.
-    room = words + 4 * int(np.count_nonzero(digit[1:] > digit[:-1])) + _SPARE_FORMS
+    # Each word, and for each number in it a prefix on either side, itself and some quantities.
+    numbers = int(np.count_nonzero(digit[1:] > digit[:-1]))
+    room = words + 4 * numbers + min(60 * numbers, _MOST_SPARE_FORMS) + _SPARE_FORMS
     slots = np.full(1 << room.bit_length(), NONE, np.int32)
     lexicon = Lexicon(
         text, np.zeros(room, FORM), np.zeros(1, np.int64), slots, np.zeros(len(slots), np.uint8)
     )
-    spelt = Spelt(np.zeros(words, np.int32), np.zeros(len(offers.vocabulary) + 1, np.int32))
+    spelt = Spelt(np.zeros(words, np.int32), np.zeros(len(vocabulary) + 1, np.int32))
     line_starts = np.flatnonzero(text == _NEWLINE) + 1
-    _read(lexicon, spelt, line_starts, offers.terms, KNOWN)
+    _read(lexicon, spelt, line_starts, terms, book.tries.known)
     return lexicon, spelt
 
 
@@ -113,7 +108,7 @@ def may_go_on(beginnings: NDArray[np.uint8], code: Any) -> bool:
 
 
 @inner_kernel
-def _find(lexicon: Lexicon, start: int, end: int) -> int:
+def find(lexicon: Lexicon, start: int, end: int) -> int:
     code = extend_hash(np.uint64(0), lexicon.text, start, end)
     return int(lexicon.slots[slot_of(lexicon.slots, lexicon.forms, code)])
 
@@ -136,41 +131,34 @@ def _add_text(lexicon: Lexicon, start: int, end: int) -> int:
 
 
 @inner_kernel
-def quantity(lexicon: Lexicon, known: KnownWords, number: int, unit: int) -> int:
-    """The form for a number with a unit, equal for "1.7 l" and "1700 ml"; or NONE."""
-    if not 0 <= unit < len(known.kind) or known.dimension[unit] == 0:
+def quantity(lexicon: Lexicon, attribute: int, amount: float, precision: int) -> int:
+    """The form for an amount to so many digits, equal for "1.7 l" and "1700 ml"; or NONE."""
+    if lexicon.size[0] == len(lexicon.forms):
         return NONE
-    forms = lexicon.forms
-    amount, letter = float(forms[number]["amount"]), lexicon.text[forms[unit]["offset"]]
-    # A long number with one letter is a code far more often than a measure, but for wattage.
-    if forms[unit]["length"] == 1 and amount >= 1000 and not (letter == _W and amount % 50 == 0):
-        return NONE
-    if forms[number]["length"] > 5 or lexicon.size[0] == len(forms):
-        return NONE
-    amount *= known.scale[unit]
-    digits = 5 - int(np.floor(np.log10(amount * 1.000001))) if amount else 0
-    key = (round(amount * 10.0**digits) * 64 + digits + 32) * 64 + known.dimension[unit]
+    digits = precision - 1 - int(np.floor(np.log10(abs(amount) * 1.000001))) if amount else 0
+    amount = round(amount * 10.0**digits) / 10.0**digits
+    key = round(amount * 1e6) * 128 + attribute
     found = _add(lexicon, np.uint64(key) * _MULTIPLIER, 0, 0)
-    form = forms[found]
-    form["kind"], form["amount"], form["dimension"] = QUANTITY, amount, known.dimension[unit]
+    form = lexicon.forms[found]
+    form["kind"], form["amount"], form["attribute"] = QUANTITY, amount, attribute
     return found
 
 
 @inner_kernel
-def _describe_number(lexicon: Lexicon, number: int) -> None:
-    form = lexicon.forms[number]
+def amount_of(text: NDArray[np.uint8], start: int, end: int) -> float:
     amount, divisor = 0.0, 0.0
-    for at in range(form["offset"], form["offset"] + min(form["length"], 20)):
-        if lexicon.text[at] == _POINT:
+    for at in range(start, min(end, start + 20)):
+        if text[at] == _POINT:
             divisor = 1.0
         else:
-            amount, divisor = amount * 10 + (lexicon.text[at] - _ZERO), divisor * 10
-    form["amount"] = amount / max(divisor, 1.0)
-    form["kind"] = LONG_NUMBER if form["length"] > 2 and not divisor else NUMBER
+            amount, divisor = amount * 10 + (text[at] - _ZERO), divisor * 10
+    return amount / max(divisor, 1.0)
+
+
 
 
 @inner_kernel
-def _describe(lexicon: Lexicon, known: KnownWords, number: int) -> None:
+def _describe(lexicon: Lexicon, known: NDArray[Any], number: int) -> None:
     """Find a form's kind, and add the parts by which other spellings of a code are found."""
     text, form = lexicon.text, lexicon.forms[number]
     start, end = int(form["offset"]), int(form["offset"]) + int(form["length"])
@@ -187,21 +175,27 @@ def _describe(lexicon: Lexicon, known: KnownWords, number: int) -> None:
     if digits_end == start:
         form["kind"] = WORD
         if end - start > 3 and text[end - 1] == _S:
-            form["stem"] = _find(lexicon, start, end - 1)
+            form["stem"] = find(lexicon, start, end - 1)
+        for at in range(start + 2, min(start + _LONGEST_PREFIX, end - _SHORTEST_NEGATED) + 1):
+            prefix = find(lexicon, start, at)
+            if 0 <= prefix < len(known) and known[prefix]["negates"] and number >= len(known):
+                form["core"] = find(lexicon, at, end)
+                form["attribute"] = NEGATION * (form["core"] != NONE)
         return
     if pieces == 1:
-        _describe_number(lexicon, number)
+        form["amount"] = amount_of(text, start, end)
+        is_whole = form["amount"] == np.floor(form["amount"])
+        form["kind"] = LONG_NUMBER if end - start > 2 and is_whole else NUMBER
         return
     if pieces == 2 and is_digit(text[start]):
-        unit = _find(lexicon, first_end, end)
-        if 0 <= unit < len(known.kind):
-            amount_form = _add_text(lexicon, start, first_end)
-            _describe_number(lexicon, amount_form)
-            form["stem"] = quantity(lexicon, known, amount_form, unit)
-            if form["stem"] != NONE:
-                form["kind"] = QUANTITY
-                return
+        unit = find(lexicon, first_end, end)
+        may_be_a_code = first_end - start > (3 if end - first_end == 1 else 5)
+        if 0 <= unit < len(known) and known[unit]["is_unit"] and not may_be_a_code:
+            form["kind"], form["core"] = QUANTITY, unit
+            return
     form["kind"] = CODE
+    if pieces == 2 and end - start <= _SHORT_CODE and core_end - core < 3:
+        form["amount"] = amount_of(text, core, core_end)
     if core_end - core >= 3:
         form["core"] = _add_text(lexicon, core, core_end)
     for at in range(start + 3, end):
@@ -217,13 +211,12 @@ def _read(
     spelt: Spelt,
     line_starts: NDArray[np.int64],
     terms: NDArray[np.int32],
-    known: KnownWords,
+    known: NDArray[Any],
 ) -> None:
-    text, forms, known_count = lexicon.text, lexicon.forms, len(known.kind)
+    text, forms, known_count = lexicon.text, lexicon.forms, len(known)
     beginnings = lexicon.beginnings
     for word in range(known_count):
         _add_text(lexicon, line_starts[word - 1] if word else 0, line_starts[word] - 1)
-        forms[word]["kind"] = known.kind[word]
     line_starts = line_starts[known_count - 1 :]
     for entry in range(len(line_starts) - 1):
         words = int(line_starts[entry + 1] - line_starts[entry] > 1)
@@ -247,8 +240,11 @@ def _read(
                 start = end + 1
             forms[spelt.words[word]]["uses"] += 1
         seen[entry] = True
-    number = known_count
+    number = 0
     while number < lexicon.size[0]:
-        if forms[number]["length"]:
-            _describe(lexicon, known, number)
+        _describe(lexicon, known, number)
+        if number < known_count and known[number]["attribute"]:
+            forms[number]["attribute"] = known[number]["attribute"]
+            if forms[number]["kind"] == WORD:
+                forms[number]["kind"] = known[number]["kind"]
         number += 1

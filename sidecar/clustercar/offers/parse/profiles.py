@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import kernel
-from clustercar.offers.collection import Offers
+from clustercar.offers.parse.kinds import AFTER_FOR, AFTER_TO, NEGATED
 from clustercar.offers.parse.slips import link_slips
-from clustercar.offers.parse.titles import Titles, read_titles
+from clustercar.offers.parse.titles import Titles
 
-FEATURE = np.dtype([("form", np.int32), ("kind", np.int8), ("place", np.int8)], align=True)
+FEATURE = np.dtype([("form", np.int32), ("kind", np.uint8), ("place", np.int8)], align=True)
 _MIX = np.uint64(0xD6E8FEB86659FD93)
 
 
@@ -27,11 +27,10 @@ class Profiles(NamedTuple):
     text: NDArray[np.uint8]
 
 
-def profile_offers(offers: Offers) -> tuple[Profiles, NDArray[np.int32]]:
-    """The profiles, and each offer's profile. Offers with equal sets of forms share one."""
-    lexicon, titles = read_titles(offers)
-    forms, text = lexicon.forms[: lexicon.size[0]], lexicon.text
-    del lexicon
+def profiles_of(
+    titles: Titles, forms: NDArray[Any], text: NDArray[np.uint8]
+) -> tuple[Profiles, NDArray[np.int32]]:
+    """The profiles, and each title's profile. Titles with equal sets of forms share one."""
     hashes = np.ascontiguousarray(forms["hash"])
     rows, title_of = _distinct(*_fingerprints(titles, hashes))
     uses = _count(titles, rows, len(forms))
@@ -72,7 +71,9 @@ def _fingerprints(
     orders = np.zeros(len(sets), np.uint64)
     for row in range(len(sets)):
         for at in range(titles.starts[row], titles.starts[row + 1]):
-            mixed = hashes[titles.form[at]] * _MIX
+            # "A for B" is not "B for A".
+            link = np.uint64(titles.kind[at] & (AFTER_FOR | AFTER_TO | NEGATED))
+            mixed = (hashes[titles.form[at]] + link) * _MIX
             sets[row] += mixed ^ (mixed >> np.uint64(32))
             orders[row] = (orders[row] + mixed + np.uint64(titles.kind[at])) * _MIX
     return sets, orders

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel
-from clustercar.offers.parse.known_words import WORD
-from clustercar.offers.parse.lexicon import NONE, extend_hash
+from clustercar.offers.parse.kinds import WORD
+from clustercar.offers.parse.lexicon import extend_hash
+from clustercar.offers.parse.phrasebook import NONE
 
 _FEWEST_LETTERS, _MOST_BYTES = 5, 40
 

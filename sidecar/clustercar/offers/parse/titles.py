@@ -1,171 +1,279 @@
-"""Titles as forms: neighbours rejoined into codes, and numbers with their units."""
+"""Titles as forms: phrases read as attributes, and neighbours rejoined into codes."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel
-from clustercar.offers.collection import Offers
-from clustercar.offers.parse.known_words import (
-    CODE,
-    FOR,
-    KNOWN,
-    LETTERS,
-    LONG_NUMBER,
-    NUMBER,
-    QUANTITY,
-    WORD,
-    KnownWords,
-)
-from clustercar.offers.parse.lexicon import (
+from clustercar.offers.parse import attributes, kinds
+from clustercar.offers.parse.joins import longest_join
+from clustercar.offers.parse.kinds import CODE, LONG_NUMBER, NUMBER, QUANTITY, WORD
+from clustercar.offers.parse.lexicon import NEGATION, Lexicon, Spelt, may_go_on, quantity, read_vocabulary
+from clustercar.offers.parse.phrasebook import (
+    CLOTHING,
+    INK,
+    MOST_NUMBERS,
     NONE,
-    Lexicon,
-    Spelt,
-    extend_hash,
-    is_digit,
-    may_go_on,
-    quantity,
-    read_vocabulary,
-    slot_of,
+    RULES,
+    SEEDS,
+    Phrasebook,
+    Tries,
 )
+from clustercar.offers.parse.phrases import Numbers, Words, longest_phrase
 
 MOST_FORMS = 63
 """A title counts up to this many distinct forms, so that a set of them is one machine word."""
-AFTER_FOR = 16
-"""Added to the kind of a form that follows "for": it may name what the product fits."""
-KIND = AFTER_FOR - 1
 _MOST_WORDS = 256
-_MOST_JOINED = 6
-_LONGEST_CODE = 24
+_MOST_READ = 4 * _MOST_WORDS
+_REACH_OF_WITH = 4
 
 
 class Titles(NamedTuple):
-    """Offer `i` has the distinct forms `form[starts[i]:starts[i + 1]]`, in title order."""
+    """Text `i` has the distinct forms `form[starts[i]:starts[i + 1]]`, in its own order."""
 
     form: NDArray[np.int32]
-    kind: NDArray[np.int8]
+    kind: NDArray[np.uint8]
     starts: NDArray[np.int64]
 
 
-def read_titles(offers: Offers) -> tuple[Lexicon, Titles]:
-    lexicon, spelt = read_vocabulary(offers)
-    room = int(lexicon.forms["uses"][: lexicon.size[0]].sum())
-    titles = Titles(np.empty(room, np.int32), np.empty(room, np.int8), np.zeros_like(offers.starts))
-    _read(lexicon, spelt, KNOWN, offers.terms, offers.starts, titles)
+def read_titles(
+    vocabulary: Sequence[str],
+    terms: NDArray[np.int32],
+    starts: NDArray[np.int64],
+    book: Phrasebook,
+    scopes: NDArray[np.int32],
+) -> tuple[Lexicon, Titles]:
+    lexicon, spelt = read_vocabulary(vocabulary, terms, book)
+    # Only the part that is filled is ever given memory.
+    room = MOST_FORMS * (len(starts) - 1)
+    titles = Titles(np.empty(room, np.int32), np.empty(room, np.uint8), np.zeros_like(starts))
+    _read(lexicon, spelt, book.tries, book.waived, book.bundle, terms, starts, scopes, titles)
     return lexicon, titles
 
 
 @inner_kernel
-def _has_digit(kind: int) -> bool:
-    return NUMBER <= kind <= QUANTITY
+def _gather_words(
+    spelt: Spelt, forms: NDArray[Any], known_count: int, terms: NDArray[np.int32], words: Words
+) -> int:
+    count = 0
+    for entry in terms:
+        if entry < 0 and count < _MOST_WORDS:
+            words[count], count = NONE, count + 1
+        elif entry >= 0:
+            for at in range(spelt.starts[entry], spelt.starts[entry + 1]):
+                word = spelt.words[at]
+                if word >= known_count and forms[word]["kind"] == WORD:
+                    word = word if forms[word]["stem"] == NONE else forms[word]["stem"]
+                if count < _MOST_WORDS:
+                    words[count], count = word, count + 1
+    return count
 
 
 @inner_kernel
-def _longest_join(
-    text: NDArray[np.uint8],
-    forms: NDArray[Any],
-    slots: NDArray[np.int32],
-    beginnings: NDArray[np.uint8],
-    dimensions: NDArray[np.int8],
-    words: NDArray[np.int32],
-    first: int,
+def _apply_rules(
+    lexicon: Lexicon, tries: Tries, words: Words, count: int, scope: int, numbers: Numbers, new: Words
+) -> int:
+    at = kept = 0
+    while at < count and kept < _MOST_WORDS:
+        number, end = NONE, at
+        if words[at] != NONE:
+            number, end = longest_phrase(lexicon, tries, RULES, words, at, count, 0, scope, numbers)
+        if number == NONE:
+            new[kept], kept, at = words[at], kept + 1, at + 1
+            continue
+        for output in tries.outputs[tries.readings[number]["first"] : tries.readings[number]["end"]]:
+            if kept < _MOST_WORDS:
+                new[kept], kept = output["form"], kept + 1
+        at = end
+    return kept
+
+
+@inner_kernel
+def _shown_by(forms: NDArray[Any], known: NDArray[Any], words: Words) -> int:
+    """The languages and trades that a title's words give away."""
+    shown, previous = 0, WORD
+    for word in words:
+        kind = forms[word]["kind"] if word >= 0 else WORD
+        sign = forms[word]["core"] if kind == QUANTITY else word
+        # "g" is a unit only after a number, and "5g" is a network.
+        is_measure = NUMBER <= previous <= LONG_NUMBER or (kind == QUANTITY and forms[word]["length"] > 2)
+        if 0 <= sign < len(known):
+            is_idle = known[sign]["is_unit"] and forms[sign]["length"] == 1 and not is_measure
+            shown |= known[sign]["shows"] * (not is_idle)
+        previous = kind
+    return shown
+
+
+@inner_kernel
+def _form_of(lexicon: Lexicon, output: Any, numbers: Numbers) -> int:
+    if output["kind"] != QUANTITY:
+        return int(output["form"])
+    amount = output["scale"] * (numbers[output["slot"]] if output["slot"] >= 0 else 1)
+    if output["attribute"] == attributes.PACK and amount <= 1:
+        return NONE
+    # Three digits of a converted amount are what a seller would write: 2 lb is 907 g.
+    is_converted = output["scale"] > 1 and output["scale"] % 1
+    return quantity(lexicon, output["attribute"], amount, 3 if is_converted else 6)
+
+
+@inner_kernel
+def _interpret(
+    lexicon: Lexicon,
+    tries: Tries,
+    waived: NDArray[np.bool_],
+    words: Words,
     count: int,
-) -> tuple[int, int]:
-    """The longest run of words from `first` that occurs as one form, and where it ends."""
-    best, best_end = words[first], first + 1
-    last = forms[best]
-    code, length, rarest = last["hash"], int(last["length"]), last["uses"]
-    coded, seam = _has_digit(last["kind"]), False
-    plain = last["kind"] == QUANTITY or (not coded and length > 4)
-    for at in range(first + 1, min(count, first + _MOST_JOINED)):
-        if words[at] == NONE or not may_go_on(beginnings, code):
-            break
-        word = forms[words[at]]
-        length += word["length"]
-        coded |= _has_digit(word["kind"])
-        if length > _LONGEST_CODE or (at > first + 2 and not coded):
-            break
-        seam |= is_digit(text[last["offset"] + last["length"] - 1]) and is_digit(
-            text[word["offset"]]
-        )
-        plain |= word["kind"] == QUANTITY or (not _has_digit(word["kind"]) and word["length"] > 4)
-        rarest, last = min(rarest, word["uses"]), word
-        code = extend_hash(code, text, word["offset"], word["offset"] + word["length"])
-        joined = slots[slot_of(slots, forms, code)]
-        if joined == NONE or not (forms[joined]["uses"] or forms[joined]["kind"] == CODE):
+    shown: int,
+    numbers: Numbers,
+    form_at: Words,
+    kind_at: NDArray[np.int8],
+) -> int:
+    """Fill `form_at` and `kind_at` with what the words say, and return how much that is."""
+    text, forms, known = lexicon.text, lexicon.forms, tries.known
+    at = read = 0
+    while at < count:
+        form, number, end = int(words[at]), NONE, at + 1
+        if form == NONE:
+            form_at[read], kind_at[read], read, at = NONE, WORD, read + 1, at + 1
             continue
-        if (seam and length < 7) or forms[joined]["kind"] == QUANTITY:
+        kind = int(forms[form]["kind"])
+        if form < len(known) or kind != WORD:
+            number, end = longest_phrase(lexicon, tries, SEEDS, words, at, count, shown, 0, numbers)
+        is_one_word = number == NONE or (end == at + 1 and not NUMBER <= kind <= QUANTITY)
+        if is_one_word:
+            end = at + 1
+            if end < count and may_go_on(lexicon.beginnings, forms[form]["hash"]):
+                form, end = longest_join(lexicon, known, words, at, count)
+                number = number if end == at + 1 else NONE
+        if number != NONE:
+            reading = tries.readings[number]
+            shown |= reading["shows"]
+            # What is counted is read too: "20 capsules" are no "20 sachets".
+            if end > at + 1 and NUMBER <= kind <= LONG_NUMBER and reading["end"] > reading["first"]:
+                end = at + 1 if tries.outputs[reading["first"]]["attribute"] == attributes.COUNT else end
+            for output in tries.outputs[reading["first"] : reading["end"]]:
+                form = _form_of(lexicon, output, numbers)
+                if output["attribute"] == attributes.DIMENSIONS and read and form == form_at[read - 1] != NONE:
+                    # Forms are distinct, so the second side of a square takes a minus.
+                    form = quantity(lexicon, output["attribute"], -forms[form]["amount"], 6)
+                if (form != NONE or output["kind"] >= kinds.FOR) and not waived[output["attribute"]]:
+                    form_at[read], kind_at[read], read = form, output["kind"], read + 1
+        else:
+            kind = int(forms[form]["kind"])
+            kind = CODE if kind == QUANTITY else kind if kind < QUANTITY else WORD
+            if forms[form]["attribute"] == NEGATION:
+                form_at[read], kind_at[read], read = NONE, kinds.NOT, read + 1
+                form = forms[form]["core"]
+            if kind == WORD and forms[form]["stem"] != NONE:
+                form = forms[form]["stem"]
+            if kind == WORD and forms[form]["length"] <= 3 and text[forms[form]["offset"]] < 128:
+                before = kind_at[read - 1] if read else WORD
+                after = forms[words[end]]["kind"] if end < count and words[end] >= 0 else WORD
+                if NUMBER <= before <= CODE or NUMBER <= after <= LONG_NUMBER:
+                    kind = kinds.LETTERS
+            form_at[read], kind_at[read], read = form, kind, read + 1
+        at = end
+    return read
+
+
+@inner_kernel
+def _drop_totals(forms: NDArray[Any], form_at: Words, kind_at: NDArray[np.int8]) -> None:
+    """The 500 g of "500 g (4 x 125 g)" say nothing more."""
+    for at in range(len(form_at)):
+        if kind_at[at] != QUANTITY or attributes.COMPARED_AS[forms[form_at[at]]["attribute"]] != attributes.PACK:
             continue
-        # One shop's missing space must not glue two everyday words together everywhere.
-        if (plain or not coded) and 20 * forms[joined]["uses"] + 10 * coded < rarest:
-            continue
-        after = words[at + 1] if at + 1 < count else NONE
-        measured = 0 <= after < len(dimensions) and dimensions[after] and forms[after]["length"] > 1
-        if not (measured and NUMBER <= word["kind"] <= LONG_NUMBER and word["length"] < 5):
-            best, best_end = joined, at + 1
-    return best, best_end
+        for i in range(len(form_at)):
+            for j in range(len(form_at) if kind_at[i] == QUANTITY else 0):
+                if kind_at[j] == QUANTITY and i != j and i != at:
+                    each, total = forms[form_at[i]], forms[form_at[j]]
+                    gap = abs(each["amount"] * forms[form_at[at]]["amount"] - total["amount"])
+                    if each["attribute"] == total["attribute"] and gap < 0.02 * total["amount"]:
+                        form_at[j], kind_at[j] = NONE, WORD
+
+
+@inner_kernel
+def _colour_is_the_name(
+    forms: NDArray[Any], form_at: Words, kind_at: NDArray[np.int8], shown: int
+) -> bool:
+    """As with clothes, and with goods that have no model. A device is one in any colour."""
+    for at in range(0 if shown & (CLOTHING | INK) else len(form_at)):
+        if NUMBER <= kind_at[at] <= CODE:
+            return False
+        if kind_at[at] == QUANTITY and attributes.IS_TECHNICAL[forms[form_at[at]]["attribute"]]:
+            return False
+    return True
+
+
+@inner_kernel
+def _keep(
+    forms: NDArray[Any],
+    form_at: Words,
+    kind_at: NDArray[np.int8],
+    shown: int,
+    bundle: int,
+    last_row: Words,
+    row: int,
+    titles: Titles,
+) -> None:
+    """Store a title's distinct forms, each marked with the link that it follows."""
+    start = filled = titles.starts[row]
+    link, least_kind, included_until, negated = 0, WORD, NONE, NONE
+    for at in range(len(form_at)):
+        form, kind = form_at[at], int(kind_at[at])
+        if kind == kinds.ATTRIBUTES_ONLY:
+            link, least_kind = 0, QUANTITY
+        elif kind == kinds.NOT:
+            negated = at + 1
+        elif kind == kinds.WITH:
+            included_until = at + _REACH_OF_WITH
+        elif kind >= kinds.FOR:
+            flag = kinds.AFTER_FOR if kind == kinds.FOR else kinds.AFTER_TO
+            link |= (kinds.AFTER_AND if kind == kinds.AND else flag) * (filled > start)
+        elif form == NONE:
+            link = 0
+        elif kind >= least_kind:
+            is_part = kind == kinds.TRAIT and forms[form]["attribute"] == attributes.PART
+            if (is_part or kind == kinds.ACCESSORY) and link & kinds.AFTER_AND:
+                form, kind = bundle, kinds.TRAIT
+            elif is_part and at <= included_until:
+                kind = kinds.ACCESSORY
+            elif kind == kinds.COLOUR and _colour_is_the_name(forms, form_at, kind_at, shown):
+                kind = kinds.TRAIT
+            if last_row[form] != row and filled - start < MOST_FORMS:
+                last_row[form] = row
+                titles.kind[filled] = kind + link + kinds.NEGATED * (at == negated)
+                titles.form[filled], filled = form, filled + 1
+    titles.starts[row + 1] = filled
 
 
 @kernel
 def _read(
     lexicon: Lexicon,
     spelt: Spelt,
-    known: KnownWords,
+    tries: Tries,
+    waived: NDArray[np.bool_],
+    bundle: int,
     terms: NDArray[np.int32],
     starts: NDArray[np.int64],
+    scopes: NDArray[np.int32],
     titles: Titles,
 ) -> None:
-    text, forms, _, slots, beginnings = lexicon
-    dimensions = known.dimension
-    words = np.empty(_MOST_WORDS, np.int32)
-    last_row = np.full(len(forms), NONE, np.int32)
-    filled = 0
+    forms, known = lexicon.forms, tries.known
+    words, spare = np.empty(_MOST_WORDS, np.int32), np.empty(_MOST_WORDS, np.int32)
+    form_at, kind_at = np.empty(_MOST_READ, np.int32), np.empty(_MOST_READ, np.int8)
+    numbers, last_row = np.empty(MOST_NUMBERS, np.float32), np.full(len(forms), NONE, np.int32)
+    has_rules = (tries.edges[:, 0] == RULES).any()
     for row in range(len(starts) - 1):
-        count = 0
-        for at in range(starts[row], starts[row + 1]):
-            entry = terms[at]
-            if entry < 0 and count < _MOST_WORDS:
-                words[count] = NONE
-                count += 1
-            elif entry >= 0:
-                for word in range(spelt.starts[entry], spelt.starts[entry + 1]):
-                    if count < _MOST_WORDS:
-                        words[count] = spelt.words[word]
-                        count += 1
-        at, tail, previous = 0, 0, WORD
-        while at < count and filled - titles.starts[row] < MOST_FORMS:
-            if words[at] == NONE:
-                at, tail, previous = at + 1, 0, WORD
-                continue
-            form, end = int(words[at]), at + 1
-            if end < count and may_go_on(beginnings, forms[form]["hash"]):
-                form, end = _longest_join(
-                    text, forms, slots, beginnings, dimensions, words, at, count
-                )
-            kind = int(forms[form]["kind"])
-            if (
-                NUMBER <= kind <= LONG_NUMBER
-                and at + 1 == end < count
-                and 0 <= words[end] < len(dimensions)
-            ):
-                measure = quantity(lexicon, known, form, words[end])
-                if measure != NONE:
-                    form, kind, end = measure, QUANTITY, end + 1
-            elif kind in (QUANTITY, WORD) and forms[form]["stem"] != NONE:
-                form = forms[form]["stem"]
-                kind = int(forms[form]["kind"])
-            if form < len(dimensions):
-                form = known.same_as[form]
-            if kind == WORD and forms[form]["length"] <= 3 and text[forms[form]["offset"]] < 128:
-                following = forms[words[end]]["kind"] if end < count and words[end] >= 0 else WORD
-                if NUMBER <= previous <= CODE or NUMBER <= following <= LONG_NUMBER:
-                    kind = LETTERS
-            if kind == FOR:
-                tail = AFTER_FOR if filled > titles.starts[row] else 0
-            elif last_row[form] != row:
-                last_row[form] = row
-                titles.form[filled], titles.kind[filled] = form, kind + tail
-                filled += 1
-            at, previous = end, kind
-        titles.starts[row + 1] = filled
+        scope = scopes[row]
+        count = _gather_words(spelt, forms, len(known), terms[starts[row] : starts[row + 1]], words)
+        if has_rules:
+            count = _apply_rules(lexicon, tries, words, count, scope, numbers, spare)
+            words, spare = spare, words
+        shown = _shown_by(forms, known, words[:count])
+        read = _interpret(
+            lexicon, tries, waived[scope], words, count, shown, numbers, form_at, kind_at
+        )
+        _drop_totals(forms, form_at[:read], kind_at[:read])
+        _keep(forms, form_at[:read], kind_at[:read], shown, bundle, last_row, row, titles)

@@ -4,10 +4,10 @@ import numpy as np
 
 from clustercar.offers.matcher import Contribution
 from clustercar.offers.score import columns
-from clustercar.offers.score.evidence import Floats
+from clustercar.offers.score.facts import Floats
 from clustercar.offers.score.model import Model, forward, probability
 
-_STEPS = 64
+_STEPS, _NEXT_TO_NOTHING = 64, 1e-6
 _NAMES = {
     "shared": "shared terms",
     "unshared": "terms of one side",
@@ -24,6 +24,9 @@ def contributions(model: Model, evidence: Floats) -> tuple[float, list[Contribut
     kinds = np.array([column.evidence for column in columns.COLUMNS])
     is_setting = np.isin(kinds, ["catalogue", "size"])
     is_setting |= (kinds == "shops") & (evidence[columns.HAS_SHOPS] == 0)
+    for kind in ("price", "part number", "description"):
+        is_setting |= (kinds == kind) & ~evidence[: columns.WEIGHED][kinds == kind].any()
+    left, evidence = model.left_by_conflicts(evidence[None])[0], evidence[: columns.WEIGHED]
     start = np.where(is_setting, evidence, model.typical)
     way = start + np.linspace(0, 1, _STEPS + 1, dtype=np.float32)[:, None] * (evidence - start)
     log_odds = model.log_odds(way)
@@ -33,6 +36,11 @@ def contributions(model: Model, evidence: Floats) -> tuple[float, list[Contribut
     by_kind = {
         str(kind): float(shares[kinds == kind].sum()) for kind in np.unique(kinds[~is_setting])
     }
+    capped = float(log_odds[-1])
+    for conflict in np.flatnonzero(left < 1):
+        chance = np.clip(probability(capped) * left[conflict], _NEXT_TO_NOTHING, None)
+        before, capped = capped, float(np.log(chance / (1 - chance)))
+        by_kind[f"conflict in {columns.CONFLICTS[conflict]}"] = capped - before
     listed, reached = [], float(log_odds[0])
     for kind in sorted(by_kind, key=lambda kind: -abs(by_kind[kind])):
         change = probability(reached + by_kind[kind]) - probability(reached)

@@ -1,55 +1,59 @@
 """The evidence for and against two groups being one product. `columns.py` names the numbers."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel
-from clustercar.offers.parse import known_words as kinds
-from clustercar.offers.parse.kinship import SAME_STEM, another_size, kinship, same_amount
-from clustercar.offers.parse.lexicon import NONE, is_digit
-from clustercar.offers.parse.titles import MOST_FORMS
+from clustercar.offers.parse import kinds
+from clustercar.offers.parse.kinship import SAME_STEM, kinship, same_amount
+from clustercar.offers.parse.lexicon import is_digit
+from clustercar.offers.parse.phrasebook import NONE
 from clustercar.offers.score import columns as c
+from clustercar.offers.score.attribute_evidence import compare_attributes, compare_numbers
+from clustercar.offers.score.facts import NOTE, NOTES_SHAPE, Facts, Floats
+from clustercar.offers.score.field_evidence import compare_fields, vouch
 from clustercar.offers.score.groups import root_of
+from clustercar.offers.score.wording_evidence import compare_wording
 
-Floats = NDArray[np.float32]
 _USUAL = 0.3
 """A form belongs to a group from this share of its titles."""
 
 
-class Facts(NamedTuple):
-    """All that evidence is drawn from."""
-
-    groups: NDArray[Any]
-    entries: NDArray[Any]
-    terms: NDArray[Any]
-    forms: NDArray[Any]
-    text: NDArray[np.uint8]
-    strictness: Floats
-    catalogue: Floats
-    """The columns from CATALOGUE_SIZE on, which are the same for every pair."""
 
 
 @inner_kernel
 def gather_evidence(
-    facts: Facts, a: int, b: int, cosine: float, row: Floats, across: Floats
+    facts: Facts, a: int, b: int, cosine: float, row: Floats, notes: NDArray[Any]
 ) -> None:
-    """Fill `row`. `across` is room for each side's forms' shares on the other side."""
+    """Fill `row`. `notes` is room to work in."""
     x, y = facts.groups[a], facts.groups[b]
     if (x["titles"], x["length"], a) > (y["titles"], y["length"], b):
         a, b, x, y = b, a, y, x
     ours = facts.entries[x["start"] : x["start"] + x["length"]]
     theirs = facts.entries[y["start"] : y["start"] + y["length"]]
-    small, large = row[c.OF_THE_PAIR : -c.OF_A_SIDE], row[-c.OF_A_SIDE :]
+    small, large = row[c.OF_THE_PAIR :], row[c.OF_THE_PAIR + c.OF_A_SIDE :]
+    own, other = notes[0], notes[1]
     for column in range(c.WIDTH):
         row[column] = 0
     row[c.COSINE] = cosine
-    _shared(facts, ours, theirs, across[0], across[1], row, small, large)
-    our_norms = _unshared(facts, ours, theirs, across[0], across[1], row, small)
-    their_norms = _unshared(facts, theirs, ours, across[1], across[0], row, large)
+    _shared(facts, ours, theirs, own, other, row, small, large)
+    our_fields = their_fields = facts.particulars[:0]
+    if len(facts.spans):
+        our_fields = facts.particulars[facts.spans[a]["start"] : facts.spans[a]["end"]]
+        their_fields = facts.particulars[facts.spans[b]["start"] : facts.spans[b]["end"]]
+        vouch(ours, own, their_fields)
+        vouch(theirs, other, our_fields)
+    our_norms = _unshared(facts, ours, theirs, own, other, small)
+    their_norms = _unshared(facts, theirs, ours, other, own, large)
     row[c.PLAIN_COSINE] /= np.sqrt(our_norms[0] * their_norms[0]) + 1e-6
     row[c.RELIABLE_COSINE] /= np.sqrt(our_norms[1] * their_norms[1]) + 1e-6
+    compare_attributes(facts.forms, ours, theirs, own, other, row)
+    compare_numbers(facts.forms, ours, theirs, own, other, (x["titles"], y["titles"]), row)
+    compare_wording(facts.terms, ours, theirs, own, other, row, small, large)
+    if len(facts.spans):
+        compare_fields(facts, our_fields, their_fields, ours, theirs, own, other, row, small, large)
     _standing(facts.groups, x, b, cosine, small)
     _standing(facts.groups, y, a, cosine, large)
     _shops(facts, x, y, row)
@@ -79,21 +83,21 @@ def _shared(
     facts: Facts,
     ours: NDArray[Any],
     theirs: NDArray[Any],
-    in_theirs: Floats,
-    in_ours: Floats,
+    own: NDArray[Any],
+    their: NDArray[Any],
     row: Floats,
     small: Floats,
     large: Floats,
 ) -> None:
     for at in range(len(ours)):
-        in_theirs[at] = 0
+        own[at]["across"] = own[at]["lacking"] = 0
     for at in range(len(theirs)):
-        in_ours[at] = 0
+        their[at]["across"] = their[at]["lacking"] = 0
     i = j = 0
     while i < len(ours) and j < len(theirs):
         x, y = ours[i], theirs[j]
         if x["form"] == y["form"]:
-            in_theirs[i], in_ours[j] = y["share"], x["share"]
+            own[i]["across"], their[j]["across"] = y["share"], x["share"]
             term, kind, product = (
                 facts.terms[x["form"]],
                 max(x["kind"], y["kind"]),
@@ -123,13 +127,16 @@ def _shared(
                 row[c.SHARED_AMOUNT] = max(row[c.SHARED_AMOUNT], both)
             elif kinds.LETTERS <= kind <= kinds.NUMBER:
                 row[c.SHARED_NUMBER] = max(row[c.SHARED_NUMBER], both * x["early"] / 100)
-            small[c.FITS] += both * rarity * (x["after_for"] and not y["after_for"])
-            large[c.FITS] += both * rarity * (y["after_for"] and not x["after_for"])
+            row[c.SHARED_ATTRIBUTES] += both * (kind >= kinds.QUANTITY)
+            if (x["link"] ^ y["link"]) & kinds.NEGATED:
+                row[c.IN_FORMULATION] = max(row[c.IN_FORMULATION], both)
+            small[c.FITS] += both * rarity * (x["link"] & ~y["link"] & kinds.AFTER_FOR > 0)
+            large[c.FITS] += both * rarity * (y["link"] & ~x["link"] & kinds.AFTER_FOR > 0)
         i += x["form"] <= y["form"]
         j += x["form"] >= y["form"]
     small[c.FITS] /= row[c.SHARED_MASS] + 0.1
     large[c.FITS] /= row[c.SHARED_MASS] + 0.1
-    for column in (c.SHARED_COUNT, c.SHARED_MASS, c.SHARED_CODES):
+    for column in (c.SHARED_COUNT, c.SHARED_MASS, c.SHARED_CODES, c.SHARED_ATTRIBUTES):
         row[column] = np.sqrt(row[column])
 
 
@@ -168,13 +175,22 @@ def _spelt_like(term: Any, others: tuple[Any, Any, Any, Any]) -> float:
 
 
 @inner_kernel
+def _one_slip_from(forms: NDArray[Any], word: int, theirs: NDArray[Any], their: NDArray[Any]) -> float:
+    """The share of their titles that have another spelling of the word."""
+    usual, share = word if forms[word]["core"] == NONE else forms[word]["core"], 0.0
+    for at, other in enumerate(theirs):
+        if other["form"] != word and usual in (other["form"], forms[other["form"]]["core"]):
+            share = max(share, other["share"] * (1 - their[at]["across"]))
+    return float(np.sqrt(share))
+
+
+@inner_kernel
 def _unshared(
     facts: Facts,
     ours: NDArray[Any],
     theirs: NDArray[Any],
-    in_theirs: Floats,
-    in_ours: Floats,
-    row: Floats,
+    own: NDArray[Any],
+    their: NDArray[Any],
     side: Floats,
 ) -> tuple[float, float]:
     """What one side says and the other does not. Returns its squared norms for two cosines."""
@@ -183,7 +199,7 @@ def _unshared(
     numeric = 0  # a bit for each of their entries that holds a number
     for j in range(len(theirs)):
         numeric |= (kinds.NUMBER <= theirs[j]["kind"] <= kinds.QUANTITY) << j
-        if theirs[j]["share"] - in_ours[j] >= _USUAL:
+        if theirs[j]["share"] - their[j]["across"] >= _USUAL:
             term = terms[theirs[j]["form"]]
             w0, w1 = w0 | term["trigrams0"], w1 | term["trigrams1"]
             w2, w3 = w2 | term["trigrams2"], w3 | term["trigrams3"]
@@ -205,10 +221,10 @@ def _unshared(
         if is_code:
             # Summed, so that it also shows a group whose titles each have another code.
             code = share * rarity**2 * _specificity(forms[entry["form"]], facts.text)
-            side[c.STRAY_CODES] += code * (1 - in_theirs[i]) ** 4
+            side[c.STRAY_CODES] += code * (1 - own[i]["across"]) ** 4
         # A form is against a match if most of this side has it, and next to none of the other.
-        lacking = share * share * (1 - in_theirs[i]) ** 4
-        side[c.NOVEL] += share * rarity * (in_theirs[i] == 0)
+        lacking = share * share * (1 - own[i]["across"]) ** 4
+        side[c.NOVEL] += share * rarity * (own[i]["across"] == 0)
         if lacking < 0.02:
             continue
         credit = sibling = 0.0
@@ -217,7 +233,7 @@ def _unshared(
             if not numeric >> j & 1:
                 continue
             other, other_kind = forms[theirs[j]["form"]], theirs[j]["kind"]
-            rivalry = theirs[j]["share"] ** 2 * (1 - in_ours[j]) ** 4
+            rivalry = theirs[j]["share"] ** 2 * (1 - their[j]["across"]) ** 4
             if theirs[j]["form"] == entry["form"]:
                 continue
             if is_code and kinds.LONG_NUMBER <= other_kind <= kinds.CODE:
@@ -227,22 +243,19 @@ def _unshared(
                     credit = max(credit, np.sqrt(theirs[j]["share"]) * min(1.0, (shorter - 2) / 4))
                 elif relation or _opens_alike(facts.text, form, other):
                     sibling = max(sibling, rivalry / (1 + (relation == SAME_STEM)))
-            elif kinds.QUANTITY in (kind, other_kind) and same_amount(form, other):
-                credit = max(credit, np.sqrt(theirs[j]["share"]))
-            elif kind == other_kind == kinds.QUANTITY and form["dimension"] == other["dimension"]:
-                column, conflict = c.MEASURE_CONFLICT, min(lacking, rivalry)
-                if another_size(form, other):
-                    # Titles that name no size must not water this down, or they would bridge two.
-                    column, conflict = c.SIZE_CONFLICT, conflict**0.5
-                row[column] = max(row[column], conflict)
+            elif same_amount(form, other):
+                credit = max(credit, np.sqrt(theirs[j]["share"] * (1 - their[j]["across"])))
         if is_code:
             side[c.KINDRED_CODE] = max(side[c.KINDRED_CODE], lacking * credit * rarity)
-            side[c.STRAY_CODES] -= code * (1 - in_theirs[i]) ** 4 * credit
+            side[c.STRAY_CODES] -= code * (1 - own[i]["across"]) ** 4 * credit
         if kind <= kinds.LETTERS:
             respelt = _spelt_like(term, (w0, w1, w2, w3))
+            if kind == kinds.WORD and form["length"] > 4:
+                respelt = max(respelt, _one_slip_from(forms, entry["form"], theirs, their))
             side[c.RESPELT] += lacking * respelt * rarity
             credit = respelt
-        _count_against(entry, term, lacking * (1 - credit), sibling, side)
+        own[i]["lacking"] = lacking * (1 - credit)
+        _count_against(entry, term, own[i]["lacking"], sibling, side)
     side[c.MASS] = np.sqrt(mass)
     for column in (c.COHESION, c.REST, c.UNIQUE, c.ONE_SHOP, c.RESPELT, c.NOVEL):
         side[column] /= mass + 0.05
@@ -278,6 +291,8 @@ def _count_against(entry: Any, term: Any, lacking: float, sibling: float, side: 
         column, value = c.OTHER_EDITION, lacking
     elif kind == kinds.COLOUR:
         column, value = c.OTHER_COLOUR, lacking * reliability
+    elif kind == kinds.TRAIT:
+        column, value = c.OTHER_TRAIT, lacking * reliability
     elif kind == kinds.ACCESSORY:
         column, value = c.OTHER_ACCESSORY, lacking
     else:
@@ -315,6 +330,6 @@ def _shops(facts: Facts, x: Any, y: Any, row: Floats) -> None:
 
 @kernel
 def list_evidence(facts: Facts, pairs: NDArray[np.int32], cosines: Floats, rows: Floats) -> None:
-    across = np.empty((2, MOST_FORMS), np.float32)
+    notes = np.empty(NOTES_SHAPE, NOTE)
     for at in range(len(pairs)):
-        gather_evidence(facts, pairs[at, 0], pairs[at, 1], cosines[at], rows[at], across)
+        gather_evidence(facts, pairs[at, 0], pairs[at, 1], cosines[at], rows[at], notes)

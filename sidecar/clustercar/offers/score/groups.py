@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel
-from clustercar.offers.parse.lexicon import NONE
+from clustercar.offers.parse.phrasebook import NONE
 from clustercar.offers.parse.profiles import Profiles
-from clustercar.offers.parse.titles import AFTER_FOR, KIND, MOST_FORMS
+from clustercar.offers.parse.kinds import AFTER_FOR, KIND
+from clustercar.offers.parse.titles import MOST_FORMS
 
 MOST_DESCRIBED = 256
 """A larger group is described by this many of its representatives."""
@@ -44,12 +45,19 @@ ENTRY = np.dtype(
         ("share", np.float32),
         ("kind", np.int8),
         ("early", np.int8),  # from 100 for a title's first form, towards 0
-        ("after_for", np.bool_),
+        ("link", np.uint8),  # the links that it follows
+        ("place", np.int8),  # in the group's first title, or NONE
     ],
     align=True,
 )
 _TALLY = np.dtype(
-    [("count", np.int32), ("early", np.int32), ("after_for", np.int32), ("kind", np.int32)]
+    [
+        *((name, np.int32) for name in ("count", "early", "after_for")),
+        ("kind", np.int8),
+        ("link", np.uint8),
+        ("place", np.int8),
+    ],
+    align=True,
 )
 
 
@@ -155,10 +163,12 @@ def describe(table: Groups, profiles: Profiles, wanted: NDArray[np.int32]) -> No
                 feature = features[at]
                 sums = tally[feature["form"]]
                 met[count] = feature["form"]
-                count += sums["count"] == 0
+                if sums["count"] == 0:
+                    sums["place"] = feature["place"] if titles == 1 else NONE
+                    sums["link"], count = feature["kind"] & ~(KIND | AFTER_FOR), count + 1
                 sums["count"] += 1
                 sums["early"] += earliness(feature["place"])
-                sums["after_for"] += feature["kind"] >= AFTER_FOR
+                sums["after_for"] += feature["kind"] & AFTER_FOR > 0
                 sums["kind"] = max(sums["kind"], feature["kind"] & KIND)
         kept = count
         if count > MOST_FORMS:
@@ -168,27 +178,30 @@ def describe(table: Groups, profiles: Profiles, wanted: NDArray[np.int32]) -> No
             met[:count] = met[:count][np.argsort(-merits[:count])]
             kept = MOST_FORMS
         if titles > 1:
-            _sort(met, kept)
+            shell_sort(met, kept)
         for at in range(count):
             sums = tally[met[at]]
             if at < kept:
                 entry = entries[group["start"] + at]
                 entry["form"], entry["share"] = met[at], sums["count"] / titles
                 entry["kind"], entry["early"] = sums["kind"], sums["early"] // sums["count"]
-                entry["after_for"] = 2 * sums["after_for"] > sums["count"]
+                entry["link"] = sums["link"] | AFTER_FOR * (2 * sums["after_for"] >= sums["count"])
+                entry["place"] = sums["place"]
             sums["count"] = sums["early"] = sums["after_for"] = sums["kind"] = 0
         group["length"] = kept
         _list_shops(group, members, entries)
 
 
 @inner_kernel
-def _sort(values: NDArray[np.int32], count: int) -> None:
-    for end in range(1, count):
-        value, at = values[end], end
-        while at and values[at - 1] > value:
-            values[at] = values[at - 1]
-            at -= 1
-        values[at] = value
+def shell_sort(values: NDArray[Any], count: int) -> None:
+    """NumPy's own sort would make an array, and compiles slowly."""
+    for gap in (57, 10, 1):
+        for end in range(gap, count):
+            value, at = values[end], end
+            while at >= gap and values[at - gap] > value:
+                values[at] = values[at - gap]
+                at -= gap
+            values[at] = value
 
 
 @inner_kernel

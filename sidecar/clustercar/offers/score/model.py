@@ -1,4 +1,7 @@
-"""A small neural network from evidence to a probability. It is plain numbers, never code."""
+"""From evidence to a probability: a small neural network, and a cap for each conflict.
+
+It is plain numbers, never code.
+"""
 
 from functools import cache
 from pathlib import Path
@@ -9,18 +12,21 @@ import orjson
 from numpy.typing import NDArray
 
 from clustercar.compiled import kernel, vector_kernel
-from clustercar.offers.parse.titles import MOST_FORMS
-from clustercar.offers.score.columns import WIDTH
-from clustercar.offers.score.evidence import Facts, Floats, gather_evidence
+from clustercar.offers.score.columns import CONFLICTS, WEIGHED, WIDTH
+from clustercar.offers.score.evidence import gather_evidence
+from clustercar.offers.score.facts import NOTE, NOTES_SHAPE, Facts, Floats
 
 FIRST_LAYER, SECOND_LAYER = 48, 24
 _SHAPES = (
-    (WIDTH + 1, FIRST_LAYER),
+    (WEIGHED + 1, FIRST_LAYER),
     (FIRST_LAYER + 1, SECOND_LAYER),
     (SECOND_LAYER + 1, 1),
-    (WIDTH,),
-    (WIDTH,),
+    (WEIGHED,),
+    (WEIGHED,),
+    (len(CONFLICTS),),
 )
+# Not fitted, but what "another product" means until a catalogue's labels say otherwise.
+USUAL_CAPS = np.array([0 if name == "rule" else 0.1 for name in CONFLICTS], np.float32)
 SHIPPED_FILE = Path(__file__).with_name("shipped_model.json")
 
 
@@ -33,9 +39,20 @@ class Model(NamedTuple):
     typical: Floats
     """The mean of each column of evidence among the examples that it was first fitted to."""
     spread: Floats
+    caps: Floats = USUAL_CAPS
+    """The share of the probability that each conflict leaves."""
 
     def log_odds(self, evidence: Floats) -> Floats:
-        return forward([self.first, self.second, self.last], evidence)[-1][:, 0]
+        """The network's alone."""
+        return forward([self.first, self.second, self.last], evidence[:, :WEIGHED])[-1][:, 0]
+
+    def left_by_conflicts(self, evidence: Floats) -> Floats:
+        """A column for each."""
+        return np.asarray(1 - (1 - self.caps) * evidence[:, WEIGHED:])
+
+    def probabilities(self, evidence: Floats) -> Floats:
+        left = self.left_by_conflicts(evidence).prod(axis=1)
+        return np.asarray(probability(self.log_odds(evidence)) * left)
 
     def flattened(self) -> Floats:
         return np.concatenate([array.ravel() for array in self])
@@ -80,17 +97,23 @@ def _layer(weights: Floats, inputs: Floats, outputs: Floats) -> None:
 
 @kernel
 def judge_pairs(
-    facts: Facts, model: Model, pairs: NDArray[np.int32], cosines: Floats, found: Floats
+    facts: Facts, model: Model, pairs: NDArray[np.int32], cosines: Floats, found: Floats, left: Floats
 ) -> None:
-    """The probability of each pair of groups. No BLAS is used, so batches cannot change it."""
-    row, across = np.empty(WIDTH, np.float32), np.empty((2, MOST_FORMS), np.float32)
+    """The probability of each pair of groups, and what their conflicts have left of it.
+
+    No BLAS is used, so batches cannot change it.
+    """
+    row, notes = np.empty(WIDTH, np.float32), np.empty(NOTES_SHAPE, NOTE)
     first, second, last = model.first.T.copy(), model.second.T.copy(), model.last[:, 0].copy()
     outer, inner = np.empty(FIRST_LAYER, np.float32), np.empty(SECOND_LAYER, np.float32)
     for at in range(len(pairs)):
-        gather_evidence(facts, pairs[at, 0], pairs[at, 1], cosines[at], row, across)
-        _layer(first, row, outer)
+        gather_evidence(facts, pairs[at, 0], pairs[at, 1], cosines[at], row, notes)
+        _layer(first, row[:WEIGHED], outer)
         _layer(second, outer, inner)
         log_odds = last[SECOND_LAYER]
         for unit in range(SECOND_LAYER):
             log_odds += inner[unit] * last[unit]
-        found[at] = 1 / (1 + np.exp(-log_odds))
+        left[at] = 1
+        for conflict in range(WIDTH - WEIGHED):
+            left[at] *= 1 - (1 - model.caps[conflict]) * row[WEIGHED + conflict]
+        found[at] = left[at] / (1 + np.exp(-log_odds))

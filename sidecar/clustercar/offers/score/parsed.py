@@ -7,10 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.offers.collection import Offers
-from clustercar.offers.parse.profiles import Profiles, profile_offers
+from clustercar.offers.identifiers import sorted_codes, trusted_identifiers
+from clustercar.offers.parse.particulars import Particulars, particulars_of
+from clustercar.offers.parse.profiles import Profiles, profiles_of
+from clustercar.offers.parse.reading import read
+from clustercar.offers.parse.requirements import requirements_of
+from clustercar.offers.rules import Rules
 from clustercar.offers.score import shops
-from clustercar.offers.score.evidence import Floats
-from clustercar.offers.score.statistics import terms_of
+from clustercar.offers.score.facts import Floats
+from clustercar.offers.score.statistics import overlap, terms_of
+from clustercar.offers.score.twins import twins_of
 
 Mask = NDArray[np.bool_]
 
@@ -20,15 +26,39 @@ class Parsed:
     profiles: Profiles
     terms: NDArray[Any]
     strictness: Floats
+    price_trust: float
+    particulars: Particulars
+    requirement: NDArray[np.int32]
+    """Of each required value."""
     profile: NDArray[np.int32]
-    """Of each offer, as are the next two."""
+    """Of each offer, as are all that follow."""
+    twin: NDArray[np.int32]
+    """Equal for offers that nothing tells apart."""
+    identifier: NDArray[np.int32]
+    """A small number for its GTIN, or 0; as is the next for its shop's own barcode."""
+    in_store: NDArray[np.int32]
     shop: NDArray[np.int32]
     apart: Mask
 
 
-def parsed(offers: Offers) -> Parsed:
-    profiles, profile = profile_offers(offers)
+def parsed(offers: Offers, rules: Rules = ()) -> Parsed:
+    reading = read(offers, rules)
+    codes, required = sorted_codes(offers, reading.texts), requirements_of(reading, rules)
+    particulars = particulars_of(reading, codes, required, offers.prices)
+    profiles, profile = profiles_of(reading.titles, reading.forms, reading.text)
+    del reading
     shop = shops.numbered(offers.merchants)
     strictness, apart = shops.habits(profiles, profile, shop)
     apart |= (np.diff(profiles.starts) == 0)[profile]
-    return Parsed(profiles, terms_of(profiles, profile, shop), strictness, profile, shop, apart)
+    terms = terms_of(profiles, profile, shop, particulars)
+
+    def trusted(keys: NDArray[np.int64]) -> NDArray[np.int32]:
+        return trusted_identifiers(
+            required.parting(keys), lambda a, b: overlap(profiles, terms, profile[a], profile[b])
+        )
+
+    twin, price_trust = twins_of(profiles, profile, particulars)
+    return Parsed(
+        *(profiles, terms, strictness, price_trust, particulars, required.requirement, profile, twin),
+        *(trusted(codes.gtin), trusted(codes.in_store), shop, apart),
+    )

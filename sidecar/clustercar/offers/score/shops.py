@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import kernel
-from clustercar.offers.parse.known_words import CODE, LONG_NUMBER
-from clustercar.offers.parse.lexicon import NONE
+from clustercar.offers.parse.kinds import CODE, KIND, LONG_NUMBER
+from clustercar.offers.parse.phrasebook import NONE
 from clustercar.offers.parse.profiles import Profiles
-from clustercar.offers.parse.titles import KIND
 
 # A shop with few coded offers is taken to behave like the others.
 _PRIOR_OFFERS = 10

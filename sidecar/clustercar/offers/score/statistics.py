@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel
-from clustercar.offers.parse.known_words import CODE, FOR, LONG_NUMBER
+from clustercar.offers.parse.kinds import CODE, FOR, LONG_NUMBER
+from clustercar.offers.parse.particulars import DESCRIBED, ROLE, ROLE_BITS, Particulars
 from clustercar.offers.parse.profiles import Profiles
 from clustercar.offers.parse.slips import starts_letter
 from clustercar.offers.score.groups import MOST_DESCRIBED, Groups
@@ -21,6 +22,7 @@ TERM = np.dtype(
         ("purity", np.float32),  # how often another title that has it is of the product
         ("opens", np.float32),  # the share of its titles that start with it, as with a brand
         ("one_shop", np.float32),  # how far one shop alone uses it
+        ("described_rarity", np.uint8),  # among descriptions, in hundredths
         ("is_unique", np.bool_),
     ],
     align=True,
@@ -33,7 +35,7 @@ CODE_WEIGHT = 1.5
 
 
 def terms_of(
-    profiles: Profiles, profile: NDArray[np.int32], shop: NDArray[np.int32]
+    profiles: Profiles, profile: NDArray[np.int32], shop: NDArray[np.int32], particulars: Particulars
 ) -> NDArray[Any]:
     forms, features = profiles.forms, profiles.features
     terms, uses = np.zeros(len(forms), TERM), forms["uses"]
@@ -43,6 +45,9 @@ def terms_of(
     terms["is_unique"] = uses == 1
     openings = np.bincount(features["form"][features["place"] == 0], minlength=len(forms))
     terms["opens"] = openings / (uses + 1)
+    if len(described := particulars.keys[particulars.keys & ROLE == DESCRIBED] >> ROLE_BITS):
+        uses, total = np.bincount(described, minlength=len(forms)), len(profile) + _IMAGINED_TITLES
+        terms["described_rarity"] = 100 * np.log(total / np.maximum(uses, 2)) / np.log(total / 2)
     if shop.any():
         sizes = np.bincount(shop)
         terms["one_shop"] = _one_shop(

@@ -3,10 +3,10 @@
 from typing import Any
 
 from clustercar.offers.matcher import Term
-from clustercar.offers.parse import known_words as kinds
+from clustercar.offers.parse import attributes, kinds
 from clustercar.offers.parse.kinship import SAME_STEM, kinship, same_amount
 from clustercar.offers.parse.profiles import Profiles
-from clustercar.offers.parse.titles import AFTER_FOR, KIND
+from clustercar.offers.parse.kinds import AFTER_FOR, KIND
 from clustercar.offers.score.groups import earliness, prominence
 from clustercar.offers.score.parsed import Parsed
 from clustercar.offers.score.statistics import CODE_WEIGHT
@@ -23,10 +23,11 @@ def paired_terms(offers: Parsed, a: int, b: int) -> tuple[list[Term], list[Term]
     )
 
     def akin(x: Any, y: Any) -> bool:
+        both = {x["kind"] & KIND, y["kind"] & KIND}
         x, y = profiles.forms[x["form"]], profiles.forms[y["form"]]
-        if {x["kind"], y["kind"]} <= {kinds.CODE, kinds.LONG_NUMBER}:
+        if both <= {kinds.CODE, kinds.LONG_NUMBER}:
             return kinship(profiles.text, x, y) > SAME_STEM
-        return kinds.QUANTITY in (x["kind"], y["kind"]) and same_amount(x, y)
+        return kinds.QUANTITY in both and same_amount(x, y)
 
     def rival(x: Any, y: Any) -> bool:
         contest = _contest(offers, x)
@@ -46,9 +47,10 @@ def paired_terms(offers: Parsed, a: int, b: int) -> tuple[list[Term], list[Term]
     unshared: list[Term] = []
     for x, y in [*((x, None) for x in ours), *((None, y) for y in theirs)]:
         term = _term(offers, x, y)
-        (conflicting if term.kind in ("variant", "accessory") else unshared).append(term)
-    if shared and all((x["kind"] >= AFTER_FOR) != (y["kind"] >= AFTER_FOR) for x, y in shared):
-        own, other = ("for", None) if shared[0][0]["kind"] >= AFTER_FOR else (None, "for")
+        is_marked = attributes.IS_MARKED[_attribute(offers, y if x is None else x)]
+        (conflicting if is_marked or term.kind in ("variant", "accessory") else unshared).append(term)
+    if shared and all((x["kind"] ^ y["kind"]) & AFTER_FOR for x, y in shared):
+        own, other = ("for", None) if shared[0][0]["kind"] & AFTER_FOR else (None, "for")
         conflicting.append(Term(own, other, "accessory", 1.0))
     return [_term(offers, *pair) for pair in shared], conflicting, unshared
 
@@ -56,11 +58,16 @@ def paired_terms(offers: Parsed, a: int, b: int) -> tuple[list[Term], list[Term]
 def _contest(offers: Parsed, feature: Any) -> str | None:
     """Two unequal terms conflict if they answer the same question."""
     kind = kinds.KIND_NAMES[feature["kind"] & KIND]
-    if kind == "quantity":
-        return str(kinds.UNIT_NAMES[offers.profiles.forms[feature["form"]]["dimension"]])
+    if attribute := _attribute(offers, feature):
+        return str(attributes.NAMES[attributes.COMPARED_AS[attribute]])
     if kind == "word":
         return "brand" if offers.terms[feature["form"]]["opens"] >= _LIKELY_BRAND else None
     return str(kind)
+
+
+def _attribute(offers: Parsed, feature: Any) -> int:
+    is_one = feature["kind"] & KIND >= kinds.QUANTITY
+    return int(offers.profiles.forms[feature["form"]]["attribute"]) if is_one else 0
 
 
 def _weight(offers: Parsed, feature: Any) -> float:
@@ -75,6 +82,8 @@ def _term(offers: Parsed, x: Any, y: Any) -> Term:
     present = [feature for feature in (x, y) if feature is not None]
     weight = sum(_weight(offers, feature) for feature in present) / len(present)
     kind = kinds.KIND_NAMES[present[0]["kind"] & KIND]
+    if kind == "attribute":
+        kind = attributes.NAMES[_attribute(offers, present[0])].replace("_", " ")
     return Term(_text(offers.profiles, x), _text(offers.profiles, y), kind, round(weight, 3))
 
 
@@ -82,6 +91,6 @@ def _text(profiles: Profiles, feature: Any) -> str | None:
     if feature is None:
         return None
     form = profiles.forms[feature["form"]]
-    if form["kind"] == kinds.QUANTITY:
-        return f"{form['amount']:g} {kinds.UNIT_NAMES[form['dimension']]}"
+    if not form["length"]:
+        return attributes.shown(int(form["attribute"]), float(form["amount"]))
     return profiles.text[form["offset"] : form["offset"] + form["length"]].tobytes().decode()

@@ -1,4 +1,4 @@
-"""The words that clustercar knows in advance: `languages/CODE.toml`, and `units.toml`.
+"""The words that clustercar knows in advance, as TOML files.
 
 `docs/architecture.md` says what each list means.
 """
@@ -20,29 +20,34 @@ def words_of_all_languages(name: str) -> list[str]:
     return [word for code in _codes() for word in words(code, name)]
 
 
-def synonyms(name: str) -> dict[str, list[str]]:
-    """A table of all languages: each English word or symbol, and its other spellings."""
-    merged: dict[str, list[str]] = {}
-    for code in _codes():
-        for word, others in _lists(code).get(name, {}).items():
-            merged.setdefault(word, []).extend(others)
-    return merged
+def attributes() -> dict[str, dict[str, Any]]:
+    return _parsed(FOLDER / "attributes.toml")
 
 
-def dimensions() -> list[dict[str, Any]]:
-    """Those that are sizes come first."""
-    listed = tomllib.loads((FOLDER / "units.toml").read_text("utf-8")).values()
-    return sorted(listed, key=lambda dimension: not dimension["is_size"])
+def spellings(name: str) -> dict[str, str]:
+    """Each word of that list, by its lower case."""
+    return {word.lower(): word for word in _parsed(FOLDER / "spellings.toml")[name].split()}
+
+
+def offer_phrases() -> dict[str, dict[str, Any]]:
+    """By language, English first."""
+    return {code: _parsed(FOLDER / f"offers/{code}.toml") for code in _codes("offers")}
+
+
 
 
 @cache
-def _codes() -> list[str]:
-    codes = (file.stem for file in FOLDER.glob("languages/*.toml"))
+def _codes(folder: str = "languages") -> list[str]:
+    codes = (file.stem for file in FOLDER.glob(f"{folder}/*.toml"))
     return sorted(codes, key=lambda code: (code != "en", code))
 
 
-@cache
 def _lists(code: str) -> dict[str, Any]:
-    if code not in _codes():
-        return {}
-    return tomllib.loads((FOLDER / f"languages/{code}.toml").read_text("utf-8"))
+    return _parsed(FOLDER / f"languages/{code}.toml") if code in _codes() else {}
+
+
+@cache
+def _parsed(file: Path) -> dict[str, Any]:
+    return tomllib.loads(file.read_text("utf-8"))
+
+

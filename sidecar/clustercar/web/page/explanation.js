@@ -16,6 +16,7 @@ export function explanation({ offer, other, explanation: why, runner_up: rival }
       level, el("span.threshold", { style: { left: percent(why.epsilon) } }, `ε ${why.epsilon}`)),
     chart(why),
     why.evidence.length > 0 && contributions(why),
+    why.rules.map(({ name, effect }) => el("p.muted", {}, `Under ${name}, ${effect}.`)),
     el("p", {}, why.reason),
     rival && el("div.row.rival", {},
       el("p.grow", {},

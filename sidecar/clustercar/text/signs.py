@@ -1,0 +1,59 @@
+"""Signs that matter in an offer, spelt out so that no analyzer can drop them.
+
+No rule looks past white space, so a text reads the same whole as chunk by chunk.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+
+SIGN_WORDS = frozenset({"andsign", "inchsign", "minussign", "percentsign", "plussign"})
+_LETTER = r"[^\W\d_]"
+
+
+def _fraction(found: re.Match[str]) -> str:
+    above, below = int(found[1]), int(found[2])
+    return f"{above / below:g}" if above < below else found[0]
+
+
+def _vulgar_fraction(found: re.Match[str]) -> str:
+    return f"{int(found[1] or 0) + unicodedata.numeric(found[2]):g}"
+
+
+_Replacement = str | Callable[[re.Match[str]], str]
+# The signs that call for a rule, what it finds, and what it writes.
+_RULES: list[tuple[str, str, _Replacement]] = [
+    ("+＋", r"(?<![^\s(/:])[+＋](?=\d\d?(?:[.,]\d\d?)?(?!\w|[.,]\d)|\d\d?[.,]\d\d?[dD])", "plussign "),
+    ("-−", r"(?<![^\s(/:])[-−](?=\d\d?(?:[.,]\d\d?)?(?![\w/-]|[.,]\d)|\d\d?[.,]\d\d?[dD])", "minussign "),
+    ("+＋", rf"(?:(?<=\d)|(?<={_LETTER}{{2}}))[+＋](?![\w+])", " plus"),
+    ("+＋", r"(?<!\S)[+＋](?!\S)", "andsign"),
+    (".", r"(?<![^\s(])\.(?=\d)", "0."),
+    ("/", r"(?<![\w/.,])([1357])/(2|4|8|16)(?![\d/]|[.,]\d|\w*[bB])", _fraction),
+    ("¼½¾", r"(\d{0,3})([¼½¾])", _vulgar_fraction),
+    ('"″”\'', r"(?<=\d)(?:[\"″”]|'')", " inchsign "),
+    ("'’", r"(?<=\w)['’](?=[sS]\b)", ""),
+    ("%％", r"[%％]", " percentsign "),
+    ("×*хХ", r"×|(?:(?<=\d)|(?<!\S))[хХ](?=\d|\s|$)|(?<=\d)\*(?=\d)", "x"),
+    ("№°º", r"№|(?<!\w)[nN][°º]", " no "),
+    ("ºª", r"(?<=\d)[ºª]", " "),
+    ("µμ", r"[µμ][gG]\b", "mcg"),
+    ("üÜ", r"\b[fF][üÜ][rR]\b", "fuer"),  # Folded, it would be the English "fur".
+    ("ⅠⅡⅢⅣⅤⅥⅦⅧⅨⅩⅪⅫ²³", r"[Ⅰ-Ⅻ²³]", lambda sign: unicodedata.normalize("NFKC", sign[0])),
+]
+_SIGN = re.compile(f"[{re.escape(''.join(signs for signs, _, _ in _RULES))}]")
+
+
+@lru_cache(maxsize=4096)
+def _rules_for(*present: str) -> list[tuple[re.Pattern[str], _Replacement]]:
+    return [(re.compile(rule), new) for signs, rule, new in _RULES if {*signs} & {*present}]
+
+
+def spell_out_signs(text: str) -> str:
+    """
+    >>> spell_out_signs("S9+ .75l -2.50 Ⅲ")
+    'S9 plus 0.75l minussign 2.50 III'
+    """
+    for rule, replacement in _rules_for(*_SIGN.findall(text)):
+        text = rule.sub(replacement, text)
+    return text

@@ -47,7 +47,7 @@ def report_verticals(data_folder: Path, file: Path) -> None:
 
 
 def report_judged_pairs(data_folder: Path, left_out: Path | None) -> None:
-    """The training and validation pairs are verdicts, and a test pair matches if it shares an id."""
+    """The training and validation pairs are verdicts. A test pair matches if it shares an id."""
     table, names = [], {offers: pairs for pairs, offers in JUDGED.items()}
     for name in (names[each] for each, _ in each_set(data_folder, left_out) if each in names):
         rows, pairs = (_read(data_folder / f"pairs/{name}-{x}.csv") for x in ("records", "pairs"))
@@ -60,7 +60,9 @@ def report_judged_pairs(data_folder: Path, left_out: Path | None) -> None:
         given = every[np.isin(splits, ["train", "valid"])]
         runs = [clustered(rows, FIELDS, each) for each in (NO_VERDICTS, given[given.in_force()])]
         for split in sorted({*splits} & {"test", "test-unseen"}):
-            table.append([f"{name}, `{split}`", *(_f1(every[splits == split], run) for run in runs)])
+            table.append(
+                [f"{name}, `{split}`", *(_f1(every[splits == split], run) for run in runs)]
+            )
     print_table(["Set", "No verdicts", "With verdicts"], table)
 
 

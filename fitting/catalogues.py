@@ -65,7 +65,9 @@ def from_labelled_set(folder: Path, name: str) -> Iterator[Catalogue]:
         column = {key: [row[key] for row in some] for key in ("title", "product", "merchant")}
         chosen = np.array([chance.random() < identified for _ in some])
         merchants = column["merchant"] if shops and has_shops else None
-        return Catalogue.of(name, weight, column["title"], column["product"], merchants, chosen, fields)
+        return Catalogue.of(
+            name, weight, column["title"], column["product"], merchants, chosen, fields
+        )
 
     def thinned(count: int) -> list[dict]:
         """Fewer offers of every product, so that more stand alone."""
@@ -90,7 +92,9 @@ def from_labelled_set(folder: Path, name: str) -> Iterator[Catalogue]:
         near = alphabetical[first : first + chance.choice([1, 2, 2, 3, 5, 12, 40])]
         some = [row for offers in near for row in offers[: chance.choice([1, 2, 3, 6, 30])]]
         if len(some) > 1:
-            yield made(0.08 / _TINY_CATALOGUES, some, chance.random() < 0.3, kept=chance.choice([0, 0, 1]))
+            yield made(
+                0.08 / _TINY_CATALOGUES, some, chance.random() < 0.3, kept=chance.choice([0, 0, 1])
+            )
 
 
 def from_invention() -> Iterator[Catalogue]:
@@ -138,7 +142,11 @@ def from_invention() -> Iterator[Catalogue]:
         for _ in range(count):
             goods = trades(chance, families)
             is_alone = families == 1 and chance.random() < 0.95
-            yield Catalogue.of(INVENTED, 0.7 / count, *goods) if is_alone else _among_others(chance, 0.7 / count, *goods)
+            yield (
+                Catalogue.of(INVENTED, 0.7 / count, *goods)
+                if is_alone
+                else _among_others(chance, 0.7 / count, *goods)
+            )
     for _ in range(40):
         popular = invented.best_seller(chance, chance.choice([30, 200, 1000, 4000]))
         yield _among_others(chance, 0.6 / 40, *popular)

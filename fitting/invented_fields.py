@@ -12,7 +12,9 @@ def with_fields(
     first = dict(zip(products[::-1], titles[::-1], strict=True))
     brand_of = {product: _brand(title) for product, title in first.items()}
     usual_price = {brand: chance.lognormvariate(4, 1) for brand in sorted({*brand_of.values()})}
-    price_of = {p: usual_price[brand] * chance.lognormvariate(0, 0.4) for p, brand in brand_of.items()}
+    price_of = {
+        p: usual_price[brand] * chance.lognormvariate(0, 0.4) for p, brand in brand_of.items()
+    }
     code_of = _part_numbers(chance, brand_of)
     names = ("brand", "identifier", "price", "description")
     shares = {name: chance.choice([0, 0, 0.5, 0.9, 1]) for name in names}

@@ -55,13 +55,19 @@ def _wording(chance: random.Random, good: Good, is_plain: bool) -> str:
     if not is_plain:
         if chance.random() < 0.25:
             at = chance.randrange(len(noun))
-            noun[at] = chance.choice([noun[at][:3], noun[at][:-1] + "y", "" if noun[1:] else noun[at]])
+            noun[at] = chance.choice(
+                [noun[at][:3], noun[at][:-1] + "y", "" if noun[1:] else noun[at]]
+            )
         chance.shuffle(traits)
-        order = chance.choice([(0, 1, 2, 3), (0, 2, 1, 3), (0, 3, 1, 2), (1, 2, 0, 3), (2, 0, 1, 3)])
+        order = chance.choice(
+            [(0, 1, 2, 3), (0, 2, 1, 3), (0, 3, 1, 2), (1, 2, 0, 3), (2, 0, 1, 3)]
+        )
         parts = [parts[at] for at in order]
         while chance.random() < 0.55:
             talk = chance.choice([chance.choice(PATTER), word(chance).lower()])
-            parts.insert(chance.choice([len(parts), len(parts), chance.randint(1, len(parts))]), [talk])
+            parts.insert(
+                chance.choice([len(parts), len(parts), chance.randint(1, len(parts))]), [talk]
+            )
     return " ".join(each for part in parts for each in part if each)
 
 

@@ -52,11 +52,20 @@ def test_every_field_is_evidence_in_a_run_a_later_run_and_a_match(new_shop, engi
     shop = new_shop().create(documents, KEYWORDS | {"text": {"type": "text"}})
     named = {"price": "price", "currency": "currency", "brand": "brand", "description": "text"}
     options = [each for role, field in named.items() for each in (f"--{role}-field", field)]
-    options += ["--identifier-field", "gtin", "--identifier-field", "mpn", "--attribute-field", "size"]
+    options += [
+        "--identifier-field",
+        "gtin",
+        "--identifier-field",
+        "mpn",
+        "--attribute-field",
+        "size",
+    ]
     shop.cluster(*options)
     assert shop.products() == sets("w1 w2", "drawer", "d1", "d2", "k1 k2 k3", "s1", "s2")
     for id_, other, reason in (("w1", "drawer", "conflict in price"), ("s1", "s2", "field size")):
-        assert reason in shop.commands.json("explain", shop.name, id_, other)["explanation"]["reason"]
+        assert (
+            reason in shop.commands.json("explain", shop.name, id_, other)["explanation"]["reason"]
+        )
     found = match(engine, shop.name, "Dorran wool socks", attributes={"size": "m"})
     assert found["product"]["id"] == shop.ids()["s2"]
 
@@ -69,15 +78,28 @@ def test_every_field_is_evidence_in_a_run_a_later_run_and_a_match(new_shop, engi
 
 def test_rules_are_stored_and_named_by_explain(new_shop, tmp_path):
     titles = ["Hemlund settee 200 cm", "Hemlund day bed 200 cm"]
-    titles += [f"Zenta {code} {colour}" for code in ("M30", "C770") for colour in ("black", "white")]
+    titles += [
+        f"Zenta {code} {colour}" for code in ("M30", "C770") for colour in ("black", "white")
+    ]
     categories = ["Sofas", "Sofas", "Phones", "Phones", "Cameras", "Cameras"]
-    shop = new_shop().create({i: {"title": t, "category": c} for i, t, c in zip("abcdef", titles, categories, strict=True)})
+    shop = new_shop().create(
+        {
+            i: {"title": t, "category": c}
+            for i, t, c in zip("abcdef", titles, categories, strict=True)
+        }
+    )
     (file := tmp_path / "rules.toml").write_text(RULES)
     assert "--category-field" in shop.refusal("--rules", file)
     shop.cluster("--rules", file, "--category-field", "category")
     assert shop.products() == sets("a b", "c", "d", "e f")
-    assert "Under seating, 'day bed' means 'settee'" in shop.commands.run("explain", shop.name, "a").stdout
-    assert "phone colours" in shop.commands.json("explain", shop.name, "c", "d")["explanation"]["reason"]
+    assert (
+        "Under seating, 'day bed' means 'settee'"
+        in shop.commands.run("explain", shop.name, "a").stdout
+    )
+    assert (
+        "phone colours"
+        in shop.commands.json("explain", shop.name, "c", "d")["explanation"]["reason"]
+    )
 
     file.write_text("")
     assert "the rules were others" in shop.commands.refusal("cluster", shop.name, "--rules", file)

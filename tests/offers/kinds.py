@@ -13,7 +13,9 @@ def one(pattern, *fillings):
 
 
 KINDS = {
-    "a pack": one("Vellora cola {}", "24 x 330ml", "24x0,33l", "330 ml pack of 24", "33cl lot de 24"),
+    "a pack": one(
+        "Vellora cola {}", "24 x 330ml", "24x0,33l", "330 ml pack of 24", "33cl lot de 24"
+    ),
     "a total": one("Vellora yoghurt {}", "4x125g", "500 g (4 x 125 g)"),
     "a leading point": one("Brannock cider {}", ".75 l", "750 ml", "75cl"),
     "pounds": one("Maplen oats {}", "2 lbs", "907 g", "32 oz"),

@@ -5,7 +5,7 @@ import pytest
 from clustercar import ArteCM
 from clustercar.errors import InputError
 
-KETTLE, TOASTER = "Norvik K200 kettle 1.7L", "Brello T45 toaster"
+KETTLE, TOASTER = "Norvik K200 Kettle 1.7L", "Brello T45 Toaster"
 
 
 def test_partial_fit_keeps_numbers_and_fit_starts_afresh():

@@ -63,7 +63,9 @@ def test_case(found, name):
 
 @pytest.mark.parametrize("name", FILES)
 def test_small_catalogue(found, name):
-    titles, codes, truth = ([row[key] for row in FILES[name]] for key in ("title", "gtin", "product"))
+    titles, codes, truth = (
+        [row[key] for row in FILES[name]] for key in ("title", "gtin", "product")
+    )
     assert groups(found(titles, identifiers=codes)) == groups(truth)
 
 
@@ -85,11 +87,28 @@ WASHER, DRILL, GTIN = "Norvik W240 washing machine", "Cordless drill 18V", "4006
         (["Dorran wool socks"] * 2, {"sizes": ["XL", "N/A"]}, "aa"),
         (["Dorran wool socks"] * 2, {"sizes": ["XL", "M"], "identifiers": [GTIN] * 2}, "ab"),
         (["Brixo police car toy", "Axlon wheel bearing"], {"identifiers": ["60316"] * 2}, "ab"),
-        (["Norvik kettle", "Norvik Wasserkocher"], {"identifiers": [[GTIN, "NK-88421"], "nk88421"]}, "aa"),
+        (
+            ["Norvik kettle", "Norvik Wasserkocher"],
+            {"identifiers": [[GTIN, "NK-88421"], "nk88421"]},
+            "aa",
+        ),
+        (["Soup", "Softener"], {"identifiers": ["AB-88421-X7"] * 2}, "ab"),
         (["Norvik steel kettle"] * 2, {"identifiers": ["NK-88421", "NK-70355"]}, "ab"),
-        (["Soup", "Broth", "Softener"], {"identifiers": ["2045777800005"] * 3, "merchants": "xxy"}, "aab"),
-        (["Montal jam 370 g"] * 2, {"identifiers": ["2045777800005", GTIN], "merchants": "xy"}, "aa"),
-        (["Salt Orchard", "Ashlake novel"], {"identifiers": ["ISBN 1-86197-271-7", 9781861972712.0]}, "aa"),
+        (
+            ["Soup", "Broth", "Softener"],
+            {"identifiers": ["2045777800000"] * 3, "merchants": "xxy"},
+            "aab",
+        ),
+        (
+            ["Montal jam 370 g"] * 2,
+            {"identifiers": ["2045777800000", GTIN], "merchants": "xy"},
+            "aa",
+        ),
+        (
+            ["Salt Orchard", "Ashlake novel"],
+            {"identifiers": ["ISBN 1-86197-271-7", 9781861972712.0]},
+            "aa",
+        ),
     ],
 )
 def test_further_fields(found, titles, fields, truth):

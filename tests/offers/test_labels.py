@@ -42,7 +42,12 @@ def test_a_label_has_one_casing_whatever_the_titles(name):
 
 
 def test_a_label_spells_a_word_as_the_catalogues_careful_titles_do():
-    titles = ["Tavo eBook reader with OIS", "norvik ebook case ois", "BRELLO Toaster", "Brello Iron"]
+    titles = [
+        "Tavo eBook reader with OIS",
+        "norvik ebook case ois",
+        "BRELLO Toaster",
+        "Brello Iron",
+    ]
     assert ArteCM().fit(titles).names()[1:3] == ["Norvik eBook Case OIS", "Brello Toaster"]
 
 

@@ -95,7 +95,9 @@ def test_of_contradicting_verdicts_the_later_hold(verdicts):
 
 
 @pytest.mark.parametrize("similarity", ["product", "dice"])
-@given(verdict_lists, st.lists(st.sampled_from([None, None, gtin(1), gtin(2)]), min_size=8, max_size=8))
+@given(
+    verdict_lists, st.lists(st.sampled_from([None, None, gtin(1), gtin(2)]), min_size=8, max_size=8)
+)
 def test_verdicts_bind_over_titles_and_identifiers(similarity, verdicts, codes):
     titles = ["Norvik K200 kettle"] * 3 + [
         "Norvik K200",

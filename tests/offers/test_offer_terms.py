@@ -36,4 +36,6 @@ def test_the_library_makes_the_terms_of_the_analyzer(engine, own_name):
         expected = [token["token"] for token in tokens]
         assert offer_terms(title) == expected
         offers = Offers.from_titles([title])
-        assert [offers.vocabulary[term] for term in offers.terms] == offer_terms(spell_out_signs(title))
+        assert [offers.vocabulary[term] for term in offers.terms] == offer_terms(
+            spell_out_signs(title)
+        )

@@ -32,7 +32,7 @@ def read(title):
         ("24x0,33l", {"pack 24", "330 ml"}),
         ("500 g (4 x 125 g)", {"pack 4", "125 g"}),
         ("10 000 mAh 200mg 2 lbs", {"10 ah", "200 mg", "907 g"}),
-        ("jeans 32/34", {"jeans", "waist 32", "leg 34"}),
+        ("chino pants 32/34", {"chino", "pants", "waist 32", "leg 34"}),
         ("lens -2.50", {"lens", "-2.5"}),
         ("Ryzen 3200G", {"ryzen", "3200g"}),
         ("One Piece", {"one", "piece"}),

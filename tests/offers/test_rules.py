@@ -30,7 +30,10 @@ def test_a_rule_turns_the_answer_in_its_category_alone(rule, titles):
 
 def test_a_categorys_rule_outranks_one_for_all():
     rules = [{"category": "x", "need_not_agree": ["colour"]}, {"must_agree": ["colour"]}]
-    assert [joins(COLOURED, rules, categories=each) for each in (["x"] * 2, ["y"] * 2)] == [True, False]
+    assert [joins(COLOURED, rules, categories=each) for each in (["x"] * 2, ["y"] * 2)] == [
+        True,
+        False,
+    ]
 
 
 def test_rules_and_fields_are_saved(tmp_path):
@@ -58,7 +61,9 @@ def test_rules_and_fields_are_saved(tmp_path):
     ],
 )
 def test_a_mistake_is_named_with_its_place(tmp_path, second, message):
-    (file := tmp_path / "rules.toml").write_text(f'[[rule]]\nignore = ["sale"]\n\n[[rule]]\n{second}')
+    (file := tmp_path / "rules.toml").write_text(
+        f'[[rule]]\nignore = ["sale"]\n\n[[rule]]\n{second}'
+    )
     with pytest.raises(InputError, match=message):
         ArteCM(rules=file)
 

@@ -14,14 +14,23 @@ from numpy.typing import NDArray
 from clustercar.errors import InputError
 from clustercar.evaluation.metrics import scores as measured
 from clustercar.library.archive import read_archive, write_archive
-from clustercar.library.columns import Column, Pairs, column_of, details_of, is_missing, label_names, texts_of, verdicts_of
+from clustercar.library.columns import (
+    Column,
+    Pairs,
+    column_of,
+    details_of,
+    is_missing,
+    label_names,
+    texts_of,
+    verdicts_of,
+)
 from clustercar.library.partition import Partition
 from clustercar.offers.clustering import extend
 from clustercar.offers.collection import Offers
 from clustercar.offers.details import CATEGORY, as_text, with_details
-from clustercar.offers.rules import checked_rules, read_rules
 from clustercar.offers.labels import labels
 from clustercar.offers.matcher import NOTHING, UNPLACED
+from clustercar.offers.rules import checked_rules, read_rules
 from clustercar.offers.settings import Settings
 
 
@@ -209,7 +218,10 @@ class ArteCM:
             cells = {role: [column[row] for row in rows] for role, column in columns.items()}
             judged = verdicts.among(np.array(rows)) if len(verdicts) else verdicts
             part = Partition.of(
-                with_details(Offers.from_titles(own), cells), own, [names[row] for row in rows], judged
+                with_details(Offers.from_titles(own), cells),
+                own,
+                [names[row] for row in rows],
+                judged,
             )
             old = self._partitions.get(key)
             batches[key] = rows, old.followed_by(part) if old else part

@@ -36,10 +36,14 @@ def is_missing(value: object) -> bool:
 def details_of(fields: Mapping[str, Any], size: int) -> dict[str, list[details.Cell]]:
     """By role, from the keywords of `ArteCM`'s methods."""
     if unknown := fields.keys() - {*_ROLES, "attributes"}:
-        raise TypeError(f"There is no {min(unknown)}=. Choose from {', '.join(_ROLES)}, attributes.")
+        raise TypeError(
+            f"There is no {min(unknown)}=. Choose from {', '.join(_ROLES)}, attributes."
+        )
     attributes = {} if fields.get("attributes") is None else fields["attributes"]
     if not hasattr(attributes, "items") or len(named := dict(attributes.items())) > MAX_ATTRIBUTES:
-        raise InputError(f"Give the attributes as a dict or a frame of up to {MAX_ATTRIBUTES} columns.")
+        raise InputError(
+            f"Give the attributes as a dict or a frame of up to {MAX_ATTRIBUTES} columns."
+        )
     given = [(name, role, fields.get(name)) for name, role in _ROLES.items()]
     given += [(f"values of {n}", f"{details.ATTRIBUTE}{n}", column) for n, column in named.items()]
     return {

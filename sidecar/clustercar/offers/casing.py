@@ -49,7 +49,11 @@ class Casing:
         def cased(found: regex.Match[str]) -> str:
             word, before = found[0], chunk[: found.start()].rstrip("-")
             if word.lower() in _UNITS and (before[-1:].isdigit() if before else after_number):
-                return _UNITS[word.lower()] if word.lower() not in _WORDS_TOO else self._word(word, is_careful)
+                return (
+                    _UNITS[word.lower()]
+                    if word.lower() not in _WORDS_TOO
+                    else self._word(word, is_careful)
+                )
             if not word.isalpha() and any(map(str.isdigit, word)):
                 return _code(word)
             is_short = len(word) <= _LONGEST_ACRONYM and word.lower() not in _SMALL
@@ -71,7 +75,11 @@ class Casing:
             return usual
         if lower in _ANYWHERE:
             return _ANYWHERE[lower]
-        return word.upper() if not usual.istitle() and _NO_VOWEL.fullmatch(lower) else word.capitalize()
+        return (
+            word.upper()
+            if not usual.istitle() and _NO_VOWEL.fullmatch(lower)
+            else word.capitalize()
+        )
 
 
 def _code(word: str) -> str:

@@ -68,7 +68,9 @@ class Offers:
         added = [term for term, number in numbers.items() if number == BREAK]
         numbers.update(zip(added, count(len(self.vocabulary)), strict=False))
         renumbered = np.array([*map(numbers.__getitem__, others.vocabulary), BREAK], np.int32)
-        prices = np.zeros((len(self) + len(others)) * any(map(len, (self.prices, others.prices))), PRICE)
+        prices = np.zeros(
+            (len(self) + len(others)) * any(map(len, (self.prices, others.prices))), PRICE
+        )
         prices[: len(self.prices)] = self.prices
         prices[len(prices) - len(others.prices) :] = others.prices
         return Offers(
@@ -85,7 +87,9 @@ def terms_of_chunk(chunk: str) -> list[str]:
     return offer_terms(chunk if chunk.isascii() and chunk.isalnum() else spell_out_signs(chunk))
 
 
-def analysed(titles: Iterable[str], terms_of: Callable[[str], list[str]]) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
+def analysed(
+    titles: Iterable[str], terms_of: Callable[[str], list[str]]
+) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
     """No term spans white space, so each distinct chunk is analysed once."""
     chunk_numbers, term_numbers = (defaultdict[str, int](count().__next__) for _ in range(2))
     chunks, chunk_starts, number_of = list[int](), [0], chunk_numbers.__getitem__

@@ -7,7 +7,8 @@ moves terms needs no change for a new field.
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +40,7 @@ def with_details(offers: Offers, columns: Columns) -> Offers:
         if CURRENCY in columns:
             offers.prices["currency"] = _each(_first_name, columns[CURRENCY], np.int64)
     texts = [
-        _each(lambda cell, role=role: _marked(role, cell), cells, object)  # type: ignore[misc]
+        _each(partial(_marked, role), cells, object)
         for role, cells in columns.items()
         if role in (BRAND, DESCRIPTION, CATEGORY) or role.startswith(ATTRIBUTE)
     ]
@@ -118,7 +119,7 @@ def titles_only(offers: Offers) -> Offers:
     return replace(offers, terms=texts.terms[: starts[-1]], starts=starts)
 
 
-def _each(read: Callable[[Cell], object], cells: Sequence[Cell], kind: type) -> NDArray[np.generic]:
+def _each(read: Callable[[Cell], object], cells: Sequence[Cell], kind: type) -> NDArray[Any]:
     found = {cell: read(cell) for cell in set(cells)}
     return np.fromiter(map(found.__getitem__, cells), kind, len(cells))
 
@@ -139,8 +140,6 @@ def as_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)  # An exported table writes the GTIN 4006381333931 as 4006381333931.0.
     return str(value)
-
-
 
 
 def _marked(role: str, cell: Cell) -> str:

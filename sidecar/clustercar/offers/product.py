@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from clustercar.offers.collection import Offers
-from clustercar.offers.parse.applied_rules import applied_rules
-from clustercar.offers.rules import Rules
 from clustercar.offers.link.grouping import Grouping
 from clustercar.offers.link.linker import link
 from clustercar.offers.link.passes import Numbers
 from clustercar.offers.link.seeds import seeded
 from clustercar.offers.matcher import Clustering, Evidence
+from clustercar.offers.parse.applied_rules import applied_rules
+from clustercar.offers.rules import Rules
 from clustercar.offers.score.contributions import contributions
 from clustercar.offers.score.facts import Floats
 from clustercar.offers.score.model import Model, shipped_model
@@ -73,4 +73,3 @@ class ProductMatcher:
         groups = grouping.group_of(pairs)
         grouping.neighbours(np.unique(groups))
         return grouping, groups
-

@@ -46,7 +46,11 @@ class PublishedMatcher:
         is_number = np.array([typed and text[0] in "0123456789" for text in numbers], np.bool_)
         texts = unpacked(offers)
         self._sets = _term_sets(
-            texts.terms, texts.starts[: len(offers) + 1], np.array(pieces, np.int32), np.array(ends), is_number
+            texts.terms,
+            texts.starts[: len(offers) + 1],
+            np.array(pieces, np.int32),
+            np.array(ends),
+            is_number,
         )
         self.identifier = trusted_identifiers(sorted_codes(offers, texts).gtin, self.similarity)
 

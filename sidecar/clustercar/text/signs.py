@@ -24,14 +24,24 @@ def _vulgar_fraction(found: re.Match[str]) -> str:
 _Replacement = str | Callable[[re.Match[str]], str]
 # The signs that call for a rule, what it finds, and what it writes.
 _RULES: list[tuple[str, str, _Replacement]] = [
-    ("+＋", r"(?<![^\s(/:])[+＋](?=\d\d?(?:[.,]\d\d?)?(?!\w|[.,]\d)|\d\d?[.,]\d\d?[dD])", "plussign "),
-    ("-−", r"(?<![^\s(/:])[-−](?=\d\d?(?:[.,]\d\d?)?(?![\w/-]|[.,]\d)|\d\d?[.,]\d\d?[dD])", "minussign "),
+    (
+        "+＋",
+        r"(?<![^\s(/:])[+＋](?=\d\d?(?:[.,]\d\d?)?(?!\w|[.,]\d)|\d\d?[.,]\d\d?[dD])",
+        "plussign ",
+    ),
+    (
+        "-−",
+        r"(?<![^\s(/:])[-−](?=\d\d?(?:[.,]\d\d?)?(?![\w/-]|[.,]\d)|\d\d?[.,]\d\d?[dD])",
+        "minussign ",
+    ),
     ("+＋", rf"(?:(?<=\d)|(?<={_LETTER}{{2}}))[+＋](?![\w+])", " plus"),
     ("+＋", r"(?<!\S)[+＋](?!\S)", "andsign"),
+    # One part number, such as 430165-003. The standard analyzer would part it.
+    ("-", r"(?<=\d{5})-(?=[A-Za-z]{0,2}\d{2,3}\b)", ""),
     (".", r"(?<![^\s(])\.(?=\d)", "0."),
     ("/", r"(?<![\w/.,])([1357])/(2|4|8|16)(?![\d/]|[.,]\d|\w*[bB])", _fraction),
     ("¼½¾", r"(\d{0,3})([¼½¾])", _vulgar_fraction),
-    ('"″”\'', r"(?<=\d)(?:[\"″”]|'')", " inchsign "),
+    ("\"″”'", r"(?<=\d)(?:[\"″”]|'')", " inchsign "),
     ("'’", r"(?<=\w)['’](?=[sS]\b)", ""),
     ("%％", r"[%％]", " percentsign "),
     ("×*хХ", r"×|(?:(?<=\d)|(?<!\S))[хХ](?=\d|\s|$)|(?<=\d)\*(?=\d)", "x"),

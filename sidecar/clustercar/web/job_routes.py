@@ -32,8 +32,6 @@ NewJob: Any = msgspec.defstruct(
 """The options of `clustercar cluster`, without those that name a machine or never end."""
 
 
-
-
 OPENAPI = {
     "/_clustercar/jobs": {
         "post": operation("Start a clustering job", body=schema_of(NewJob), status=202),

@@ -16,12 +16,12 @@ from clustercar.engine.mapping import Field, Index
 from clustercar.engine.term_vectors import AnalyzedField, read_terms
 from clustercar.errors import MappingError
 from clustercar.jobs.hidden_indices import create_hidden
+from clustercar.offers.codes import says_something
 from clustercar.offers.collection import BREAK, Offers
 from clustercar.offers.details import ATTRIBUTES_ONLY, Cell, side_by_side
-from clustercar.offers.codes import says_something
-from clustercar.text.signs import spell_out_signs
 from clustercar.resources import shipped_json
 from clustercar.text.offer_terms import offer_terms
+from clustercar.text.signs import spell_out_signs
 
 OURS, STANDARD, OWN = "clustercar_offer", "standard", "the field's own"
 _PROBE = ["Kettles the K200"], ["kettles", "the", "k200"]
@@ -100,7 +100,9 @@ def _analyzer_of(index: Index, field: Field) -> str | None:
     return STANDARD if name == "default" else str(name)
 
 
-def _first_that_gives_terms(engine: Engine, fields: list[AnalyzedField], any_will_do: bool) -> AnalyzedField | None:
+def _first_that_gives_terms(
+    engine: Engine, fields: list[AnalyzedField], any_will_do: bool
+) -> AnalyzedField | None:
     """Nested and unindexed fields, among others, give an artificial document no terms."""
     for field in fields:
         try:

@@ -34,8 +34,6 @@ def source_paths(indices: list[Index], recipe: Recipe) -> dict[str, SourcePaths]
     }
 
 
-
-
 def paths_in(index: Index, *names: str | None) -> Paths:
     """An index that has not mapped a field yet may still get it, under the same name."""
     return tuple(

@@ -45,7 +45,10 @@ class OfferScanner(Scanner[Rows]):
         cls, view: View, recipe: Recipe, analysis: Analysis | None, **others: Any
     ) -> "OfferScanner":
         """Of the offers that the view's own name shows."""
-        paths, are_keywords = source_paths(view.indices, recipe), id_keyword(view.indices) == PRODUCT_ID
+        paths, are_keywords = (
+            source_paths(view.indices, recipe),
+            id_keyword(view.indices) == PRODUCT_ID,
+        )
         return cls(view.name, recipe, paths, analysis, are_keywords, **others)
 
     @property
@@ -89,6 +92,10 @@ class OfferScanner(Scanner[Rows]):
             written_id=_keys([self._written_id(hit) for hit in hits]),
             written_extras=_keys([extras_stamp(source.get(NAMESPACE)) for source, _ in sources]),
         )
+
+    def fingerprint(self, source: Json, index: str) -> int:
+        cells = {role: [_cell(source, paths)] for role, paths in self.paths[index].items()}
+        return int(_fingerprints(cells)[0])
 
     def _written_id(self, hit: Json) -> int:
         place = hit.get("fields" if self.ids_are_keywords else "_source", {})

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from clustercar.catalogue.ledger.ledger import Ledger
-from clustercar.catalogue.read.scanner import Offer, OfferScanner
+from clustercar.catalogue.read.scanner import OfferScanner
 from clustercar.catalogue.report import Report
 from clustercar.catalogue.write.fields import Placement, updates_of
 from clustercar.engine import bulk
@@ -55,8 +55,8 @@ class _Writer:
         updates = updates_of(share.documents, share.placement, batch)
 
         def is_unchanged(place: int, source: Json) -> bool:
-            offer = Offer.of(source, self.scanner.paths[updates[place].address.index])
-            return self.despite_changes or offer.fingerprint == share.fingerprints[batch[place]]
+            fingerprint = self.scanner.fingerprint(source, updates[place].address.index)
+            return self.despite_changes or fingerprint == share.fingerprints[batch[place]]
 
         guarded = GuardedUpdates(engine, self.scanner.source, self.targets, updates, is_unchanged)
         outcomes, rows = guarded.write(portions), share.places[batch].tolist()

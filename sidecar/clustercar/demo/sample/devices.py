@@ -36,8 +36,6 @@ class Device:
         return _title(self, shop, random)
 
 
-
-
 def devices(random: Random) -> Iterator[Device]:
     """Models, each in one to three sizes and now and then with an accessory."""
     models = {brand: itertools.count(random.randrange(9_000)) for brand in catalogue.BRANDS}
@@ -68,10 +66,6 @@ def _model_code(serial: int) -> tuple[str, str]:
         block, letter = divmod(block - 1, len(_LETTERS))
         letters += _LETTERS[letter]
     return letters, str(100 + number)
-
-
-
-
 
 
 def _title(product: Device, shop: str, random: Random) -> str:

@@ -16,7 +16,9 @@ _SYLLABLES = ["bel", "cor", "dra", "fen", "hol", "lin", "mar", "nor", "ril", "se
 _GROCERS = ("Vellora", "Maplen", "Brannock", "Alpina Farm", "Montal")
 _OUTFITTERS = ("Strida", "Moss & Wren", "Caldavera", "Dorran's", "Pellingham")
 _FLAVOURS = _choices("Vanilla; Strawberry; Peach; Cherry; Lemon")
-_TINS = _choices("330ml = 0,33 l = 33cl; 6 x 330ml = 6x0,33l = 330ml Pack of 6; 24 x 330ml = 330ml 24pk")
+_TINS = _choices(
+    "330ml = 0,33 l = 33cl; 6 x 330ml = 6x0,33l = 330ml Pack of 6; 24 x 330ml = 330ml 24pk"
+)
 _POTS = _choices("125g = 125 g; 4x125g = 500 g (4 x 125 g); 12x125g = 125 g 12 Pack")
 _BAGS = _choices("250g = 250 g; 1kg = 1000 g; 2 lbs = 907 g = 32 oz")
 _WEARERS = _choices("Men's = Mens = for Men; Women's = Womens = Ladies")

@@ -15,7 +15,7 @@ from clustercar.offers.link.passes import Numbers
 from clustercar.offers.matcher import Clustering
 from clustercar.offers.score.columns import WIDTH
 from clustercar.offers.score.facts import Floats
-from clustercar.offers.score.model import Model
+from clustercar.offers.score.model import Model, probability
 from clustercar.offers.score.parsed import Parsed
 from clustercar.offers.verdicts import Verdicts
 
@@ -23,18 +23,33 @@ _MISLABELLED, _ENOUGH = 0.04, 30
 _LOSS_OF_A_COIN = np.log(2)
 _PRIOR = 16.0
 """Divided by the number of verdicts, the pull back to the model that it learns onwards from."""
+_UNJUDGED_PER_PASS, _A_LARGE_FILE = 2_000, 2_000
 
 
 class _VerdictWatcher:
     def __init__(self, verdicts: Verdicts) -> None:
         self._verdicts = verdicts
         self._evidence, self._numbers = [np.zeros((0, WIDTH), np.float32)], [np.zeros(0, np.intp)]
+        self._unjudged = self._evidence.copy()
 
     def __call__(self, grouping: Grouping, pairs: Numbers, probabilities: Floats) -> None:
         spanned = grouping.group_of(self._verdicts.pairs)
         numbers = np.flatnonzero(np.isin(pair_keys(spanned), pair_keys(pairs)))
         self._evidence.append(grouping.evidence(spanned[numbers]))
         self._numbers.append(numbers)
+        others = pairs[~np.isin(pair_keys(pairs), pair_keys(spanned))]
+        self._unjudged.append(grouping.evidence(others[:: 1 + len(others) // _UNJUDGED_PER_PASS]))
+
+    def as_before(self, model: Model, verdicts: float) -> Examples:
+        """Pairs that nobody judged, with the model's own opinion of them.
+
+        A large file of verdicts is seldom a fair sample: it lists every match and few of the
+        non-matches. These keep it from teaching that whatever it does not cover is a match.
+        """
+        evidence = np.concatenate(self._unjudged)
+        weight = verdicts**2 / (verdicts + _A_LARGE_FILE) / max(len(evidence), 1)
+        opinions = probability(model.log_odds(evidence))
+        return Examples(evidence, opinions, np.full(len(evidence), weight, np.float32))
 
     @property
     def examples(self) -> Examples:
@@ -68,8 +83,9 @@ def taught_model(
         pull = _PRIOR / count * max(1, _ENOUGH / count) ** 2
         schedule = Schedule(steps, 256, 0.004, pull, mislabelled=_MISLABELLED)
         capped = with_caps_learnt(start, examples)
-        model = trained(capped, examples, schedule)
+        lessons = Examples.joined([examples, watcher.as_before(start, count)])
+        model = trained(capped, lessons, schedule)
         if count >= _ENOUGH and examples.loss(model, _MISLABELLED) > _LOSS_OF_A_COIN:
             # It was sure and wrong, so it has further to go.
-            model = trained(capped, examples, replace(schedule, steps=5 * steps))
+            model = trained(capped, lessons, replace(schedule, steps=5 * steps))
     return model

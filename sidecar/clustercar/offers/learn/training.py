@@ -8,7 +8,14 @@ from numpy.typing import NDArray
 
 from clustercar.offers.score.columns import COLUMNS, WEIGHED
 from clustercar.offers.score.facts import Floats
-from clustercar.offers.score.model import FIRST_LAYER, SECOND_LAYER, USUAL_CAPS, Model, forward, probability
+from clustercar.offers.score.model import (
+    FIRST_LAYER,
+    SECOND_LAYER,
+    USUAL_CAPS,
+    Model,
+    forward,
+    probability,
+)
 
 _MOMENTUM, _SLOW_MOMENTUM = 0.9, 0.99
 _IMAGINED_EXAMPLES = 2
@@ -65,7 +72,7 @@ class Schedule:
 
 
 def trained(start: Model, examples: Examples, schedule: Schedule, seed: int = 0) -> Model:
-    """Adam on the log loss. Rows are drawn by their weights, and seldom if a conflict settles them."""
+    """Adam on the log loss. Rows are drawn by weight, and seldom if a conflict settles them."""
     chance = np.random.default_rng(seed)
     layers = [_for_standard_inputs(start), start.second.copy(), start.last.copy()]
     anchors = [0 * layer if schedule.to_zero else layer.copy() for layer in layers]
@@ -93,12 +100,13 @@ def trained(start: Model, examples: Examples, schedule: Schedule, seed: int = 0)
 
 
 def with_caps_learnt(model: Model, examples: Examples) -> Model:
-    """Each cap becomes the share of the expected matches that were real in spite of its conflict."""
+    """Each cap becomes how often pairs that look alike are one product in spite of its conflict."""
     left = model.left_by_conflicts(examples.evidence)
     by_the_others = left.prod(axis=1, keepdims=True, where=left > 0) / np.where(left > 0, left, 1)
+    likeness = probability(model.log_odds(examples.evidence))
     weight = examples.evidence[:, WEIGHED:] ** 2 * by_the_others
-    weight *= (examples.weight / examples.weight.mean())[:, None]
-    real, expected = examples.same @ weight, probability(model.log_odds(examples.evidence)) @ weight
+    weight *= (likeness * examples.weight / examples.weight.mean())[:, None]
+    real, expected = examples.same @ weight, likeness @ weight
     caps = (real + _IMAGINED_EXAMPLES * USUAL_CAPS) / (expected + _IMAGINED_EXAMPLES)
     return model._replace(caps=(caps.clip(max=1) * (USUAL_CAPS > 0)).astype(np.float32))
 

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel, on_all_cores
 from clustercar.offers.parse.kinds import CODE, WORD
+from clustercar.offers.parse.particulars import MISTYPED, PART_NUMBER, ROLE, ROLE_BITS
 from clustercar.offers.parse.phrasebook import NONE
 from clustercar.offers.parse.titles import MOST_FORMS
 from clustercar.offers.score.facts import Facts, Floats
-from clustercar.offers.parse.particulars import MISTYPED, PART_NUMBER, ROLE, ROLE_BITS
 from clustercar.offers.score.groups import prominence
 
 KEPT = 6

@@ -12,7 +12,12 @@ from clustercar.offers.parse.phrasebook import NONE
 from clustercar.offers.score.columns import WIDTH
 from clustercar.offers.score.evidence import list_evidence
 from clustercar.offers.score.facts import Facts, Floats
-from clustercar.offers.score.group_particulars import PARTICULAR, SPAN, list_particulars, make_room_for_particulars
+from clustercar.offers.score.group_particulars import (
+    PARTICULAR,
+    SPAN,
+    list_particulars,
+    make_room_for_particulars,
+)
 from clustercar.offers.score.groups import ENTRY, MEMBER, Groups, describe, gathered, make_room
 from clustercar.offers.score.model import Model, judge_pairs
 from clustercar.offers.score.parsed import Mask, Parsed

@@ -109,7 +109,6 @@ class Linker:
         spanned = spanned[(crossings > 1) & (crossings <= _FEW_CROSSINGS)]
         return np.isin(pair_keys(pairs), pair_keys(spanned))
 
-
     def _distinct_and_allowed(self, pairs: Numbers) -> NDArray[Any]:
         groups = self.grouping.groups
         _, first = np.unique(pair_keys(pairs), return_index=True)

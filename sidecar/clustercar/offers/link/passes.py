@@ -78,7 +78,10 @@ def one_pass(
 @inner_kernel
 def _adds_a_value(facts: Facts, host: int, guest: int) -> bool:
     """One with which the host's other matches may conflict, so that they are judged again."""
-    if len(facts.spans) and facts.spans[guest]["required"] not in (0, facts.spans[host]["required"]):
+    if len(facts.spans) and facts.spans[guest]["required"] not in (
+        0,
+        facts.spans[host]["required"],
+    ):
         return True
     x, y = facts.groups[host], facts.groups[guest]
     ours = stated_attributes(facts.forms, facts.entries[x["start"] : x["start"] + x["length"]])

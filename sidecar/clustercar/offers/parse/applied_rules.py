@@ -42,6 +42,10 @@ def _on_reading(offer: Offers, rules: Rules) -> Iterator[AppliedRule]:
             effects = [
                 *(f"{s!r} means {rule.synonyms[0]!r}" for s in filter(is_said, rule.synonyms[1:])),
                 *(f"{phrase!r} is ignored" for phrase in filter(is_said, rule.ignore)),
-                *(f"{a} need not agree" for a in attributes_named(rule.need_not_agree) if a in waived),
+                *(
+                    f"{a} need not agree"
+                    for a in attributes_named(rule.need_not_agree)
+                    if a in waived
+                ),
             ]
             yield from (AppliedRule(rule_name(rules, number), effect) for effect in effects)

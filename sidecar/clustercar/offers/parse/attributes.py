@@ -18,7 +18,9 @@ HAS_UNITS, IS_PACKED, IS_MARKED, IS_WHOLE = (
     np.array([key in spec for spec in SPECS.values()])
     for key in ("units", "packed", "marked", "whole")
 )
-MASS, VOLUME, LENGTH, DIMENSIONS = map(NUMBER_OF.__getitem__, ("mass", "volume", "length", "dimensions"))
+MASS, VOLUME, LENGTH, DIMENSIONS = map(
+    NUMBER_OF.__getitem__, ("mass", "volume", "length", "dimensions")
+)
 PACK, COUNT, EDITION = map(NUMBER_OF.__getitem__, ("pack", "count", "edition"))
 PART, COPY = NUMBER_OF["part"], NUMBER_OF["compatible"]
 MARKED_BITS = int(sum(1 << number for number in np.flatnonzero(IS_MARKED)))

@@ -17,7 +17,7 @@ SAME_STEM = 2  # FSW100BK and FSW100BL
 EXTENDED = 3  # KGN39VW and KGN39VWGB
 CONTAINED = 4  # G960F and SMG960F
 
-_ROUNDED, _OUNCES = 1.04, 1.07
+_ROUNDED, _OUNCES = 1.025, 1.07
 _UNITS_OF_LENGTH = (1.0, 2.54, 10.0, 25.4, 100.0, 1000.0)
 
 
@@ -48,8 +48,6 @@ def same_amount(x: Any, y: Any) -> bool:
         # An ounce may be a fluid one.
         return bool(low == attributes.MASS and high == attributes.VOLUME and _near(a, b, _OUNCES))
     return bool(_near(a, b, _ROUNDED) if attributes.HAS_UNITS[ours] else a == b)
-
-
 
 
 @inner_kernel

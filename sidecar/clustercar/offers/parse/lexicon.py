@@ -51,7 +51,9 @@ class Spelt(NamedTuple):
     starts: NDArray[np.int32]
 
 
-def read_vocabulary(vocabulary: Sequence[str], terms: NDArray[np.int32], book: Phrasebook) -> tuple[Lexicon, Spelt]:
+def read_vocabulary(
+    vocabulary: Sequence[str], terms: NDArray[np.int32], book: Phrasebook
+) -> tuple[Lexicon, Spelt]:
     spellings = [term if is_spelt(term) else spell(term) for term in vocabulary]
     lines = "\n".join([*book.spellings, *spellings, ""]).encode(errors="replace").lower()
     del spellings
@@ -155,8 +157,6 @@ def amount_of(text: NDArray[np.uint8], start: int, end: int) -> float:
     return amount / max(divisor, 1.0)
 
 
-
-
 @inner_kernel
 def _describe(lexicon: Lexicon, known: NDArray[Any], number: int) -> None:
     """Find a form's kind, and add the parts by which other spellings of a code are found."""
@@ -194,7 +194,7 @@ def _describe(lexicon: Lexicon, known: NDArray[Any], number: int) -> None:
             form["kind"], form["core"] = QUANTITY, unit
             return
     form["kind"] = CODE
-    if pieces == 2 and end - start <= _SHORT_CODE and core_end - core < 3:
+    if pieces == 2 and end - start <= _SHORT_CODE:
         form["amount"] = amount_of(text, core, core_end)
     if core_end - core >= 3:
         form["core"] = _add_text(lexicon, core, core_end)

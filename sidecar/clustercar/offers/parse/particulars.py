@@ -32,7 +32,10 @@ def particulars_of(
     log_price = _log_prices(prices["amount"]) if len(prices) else np.full(count, np.nan, np.float32)
     priced = np.flatnonzero(~np.isnan(log_price))
     currency = np.unique(prices["currency"][priced], return_inverse=True)[1]
-    parts = [(required.offer, required.value, REQUIRED), (priced, currency, PRICED)]
+    parts: list[tuple[Any, Any, int]] = [
+        (required.offer, required.value, REQUIRED),
+        (priced, currency, PRICED),
+    ]
     for values, role in (
         (texts.values(details.DESCRIPTION), DESCRIBED),
         (texts.values(details.BRAND), BRAND),
@@ -45,7 +48,9 @@ def particulars_of(
             longest = order[np.unique(owner[order], return_index=True)[1]]
             owner, form = owner[longest], form[longest]
         parts.append((texts.offer[values[owner]], form, role))
-    found = np.concatenate([offer << 32 | (what << ROLE_BITS | role) for offer, what, role in parts])
+    found = np.concatenate(
+        [offer << 32 | (what << ROLE_BITS | role) for offer, what, role in parts]
+    )
     if not len(found):
         return Particulars(np.zeros(0, np.int32), np.zeros(0, np.int64), log_price[:0].copy())
     found.sort()

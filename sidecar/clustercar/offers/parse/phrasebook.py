@@ -102,7 +102,7 @@ def phrasebook(rules: Rules = ()) -> Phrasebook:
     scopes, book = dict(zip(named, count(1))), _Builder()
     waived = np.zeros((len(scopes) + 1, len(NAMES)), np.bool_)
     # Of two readings that fit, the one added later wins. So the narrower ones come last.
-    for phrase in sorted(seeds().phrases[::-1], key=lambda phrase: bool(phrase.needs)):
+    for phrase in sorted(seeds().phrases, key=lambda phrase: not phrase.needs)[::-1]:
         book.add(SEEDS, phrase)
     for rule in sorted(rules, key=lambda rule: bool(rule.category)):
         scope = scopes.get(scope_name(rule.category), 0)
@@ -158,8 +158,8 @@ class _Builder:
         self._nodes[node][1] = len(self._readings)
         self._readings.append((*signs, *links, *span, spacing, phrase.has_unit))
         self._bounds += bounds
-        for kind, word, attribute, slot, scale in phrase.outputs:
-            self._outputs.append((scale, self.words[word] if word else NONE, kind, attribute, slot))
+        for kind, text, attribute, slot, scale in phrase.outputs:
+            self._outputs.append((scale, self.words[text] if text else NONE, kind, attribute, slot))
 
     def tries(self) -> Tries:
         shown = [(self._form(word), self._bits(sign)) for word, sign in seeds().shown_by]

@@ -55,7 +55,8 @@ class Requirements:
 
 
 def requirements_of(reading: Reading, rules: Rules) -> Requirements:
-    names, of_values, offers, values = [], [], [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
+    names, of_values = list[str](), list[int]()
+    offers, values = [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
     for name, offer, hashes in (*_of_fields(reading), *_of_rules(reading, rules)):
         holders, places = np.unique(offer, return_inverse=True)
         np.add.at(sums := np.zeros(len(holders), np.uint64), places, mixed(hashes))
@@ -64,12 +65,14 @@ def requirements_of(reading: Reading, rules: Rules) -> Requirements:
         values.append(value + len(of_values))
         of_values += [len(names)] * len(distinct)
         names.append(name)
-    return Requirements(names, np.array(of_values, np.int32), *map(np.concatenate, (offers, values)))
+    return Requirements(
+        names, np.array(of_values, np.int32), *map(np.concatenate, (offers, values))
+    )
 
 
 def mixed(numbers: NDArray[np.integer]) -> NDArray[np.uint64]:
     scrambled = numbers.astype(np.uint64) * _MIX
-    return (scrambled ^ scrambled >> np.uint64(32)) * _MIX
+    return np.asarray((scrambled ^ scrambled >> np.uint64(32)) * _MIX)
 
 
 def _of_fields(reading: Reading) -> Iterator[_Stated]:
@@ -90,7 +93,10 @@ def _of_rules(reading: Reading, rules: Rules) -> Iterator[_Stated]:
     stated_by, stated = offer[is_attribute], form[is_attribute]
     question = attributes.COMPARED_AS[reading.forms["attribute"][stated]]
     by_form = np.argsort(form, kind="stable")
-    offer, starts = offer[by_form], np.append(0, np.bincount(form, None, len(reading.forms)).cumsum())
+    offer, starts = (
+        offer[by_form],
+        np.append(0, np.bincount(form, None, len(reading.forms)).cumsum()),
+    )
     book, text = phrasebook(rules), len(reading.texts.starts) - 1
 
     def holders_of(phrase: int) -> NDArray[np.intp]:

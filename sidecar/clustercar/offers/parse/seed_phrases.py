@@ -1,4 +1,4 @@
-"""The phrases of `word_lists/offers/`, each with what it says. None is a brand or a shop's habit."""
+"""The phrases of `word_lists/offers/`, and what each says. None is a brand or a shop's habit."""
 
 import re
 from collections import Counter
@@ -8,7 +8,16 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from clustercar.offers.parse import kinds
-from clustercar.offers.parse.attributes import DIMENSIONS, IS_PACKED, LENGTH, MASS, NUMBER_OF, PACK, SPECS, VOLUME
+from clustercar.offers.parse.attributes import (
+    DIMENSIONS,
+    IS_PACKED,
+    LENGTH,
+    MASS,
+    NUMBER_OF,
+    PACK,
+    SPECS,
+    VOLUME,
+)
 from clustercar.text import word_lists
 
 _CONDITIONS = re.compile(r"( \?)?(?: @([a-z|]+))?(?: -([a-z]{2}))?$")
@@ -140,6 +149,8 @@ class _Language:
         for role, phrase in self.listed("roles"):
             if role in _LINKS:
                 yield phrase, Output(_LINKS[role])
+            elif role == "copy_for":
+                yield phrase, Output(kinds.ACCESSORY, "compatible"), Output(kinds.FOR)
             elif role == "ignored":
                 yield (phrase,)
             elif role == "plain":

@@ -72,7 +72,10 @@ def _long_forms(
     """Rows of a title, the place of its initials, and the place and number of their words."""
     form, kind, starts = titles
     mask = (1 << int(np.log2(count + 1) + 2)) - 1
-    heads, earlier = np.full(mask + 1, NONE, np.int32), np.empty(count * (_LAST_PLACE + 1), np.int32)
+    heads, earlier = (
+        np.full(mask + 1, NONE, np.int32),
+        np.empty(count * (_LAST_PLACE + 1), np.int32),
+    )
     for row in range(count):
         for at in range(starts[row], min(starts[row] + _LAST_PLACE + 1, starts[row + 1] - 1)):
             if kind[at] <= LETTERS and 1 < forms[form[at]]["length"] <= _LONGEST:
@@ -92,7 +95,7 @@ def _long_forms(
                 for _ in range(_MOST_TRIED * (length > 1)):
                     if link == NONE:
                         break
-                    row, place = divmod(np.int64(link), _LAST_PLACE + 1)
+                    row, place = divmod(int(link), _LAST_PLACE + 1)
                     place += starts[row]
                     if (
                         not is_done[row]

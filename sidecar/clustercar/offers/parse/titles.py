@@ -10,7 +10,14 @@ from clustercar.compiled import inner_kernel, kernel
 from clustercar.offers.parse import attributes, kinds
 from clustercar.offers.parse.joins import longest_join
 from clustercar.offers.parse.kinds import CODE, LONG_NUMBER, NUMBER, QUANTITY, WORD
-from clustercar.offers.parse.lexicon import NEGATION, Lexicon, Spelt, may_go_on, quantity, read_vocabulary
+from clustercar.offers.parse.lexicon import (
+    NEGATION,
+    Lexicon,
+    Spelt,
+    may_go_on,
+    quantity,
+    read_vocabulary,
+)
 from clustercar.offers.parse.phrasebook import (
     CLOTHING,
     INK,
@@ -73,7 +80,13 @@ def _gather_words(
 
 @inner_kernel
 def _apply_rules(
-    lexicon: Lexicon, tries: Tries, words: Words, count: int, scope: int, numbers: Numbers, new: Words
+    lexicon: Lexicon,
+    tries: Tries,
+    words: Words,
+    count: int,
+    scope: int,
+    numbers: Numbers,
+    new: Words,
 ) -> int:
     at = kept = 0
     while at < count and kept < _MOST_WORDS:
@@ -83,7 +96,9 @@ def _apply_rules(
         if number == NONE:
             new[kept], kept, at = words[at], kept + 1, at + 1
             continue
-        for output in tries.outputs[tries.readings[number]["first"] : tries.readings[number]["end"]]:
+        for output in tries.outputs[
+            tries.readings[number]["first"] : tries.readings[number]["end"]
+        ]:
             if kept < _MOST_WORDS:
                 new[kept], kept = output["form"], kept + 1
         at = end
@@ -98,7 +113,9 @@ def _shown_by(forms: NDArray[Any], known: NDArray[Any], words: Words) -> int:
         kind = forms[word]["kind"] if word >= 0 else WORD
         sign = forms[word]["core"] if kind == QUANTITY else word
         # "g" is a unit only after a number, and "5g" is a network.
-        is_measure = NUMBER <= previous <= LONG_NUMBER or (kind == QUANTITY and forms[word]["length"] > 2)
+        is_measure = NUMBER <= previous <= LONG_NUMBER or (
+            kind == QUANTITY and forms[word]["length"] > 2
+        )
         if 0 <= sign < len(known):
             is_idle = known[sign]["is_unit"] and forms[sign]["length"] == 1 and not is_measure
             shown |= known[sign]["shows"] * (not is_idle)
@@ -152,13 +169,23 @@ def _interpret(
             shown |= reading["shows"]
             # What is counted is read too: "20 capsules" are no "20 sachets".
             if end > at + 1 and NUMBER <= kind <= LONG_NUMBER and reading["end"] > reading["first"]:
-                end = at + 1 if tries.outputs[reading["first"]]["attribute"] == attributes.COUNT else end
+                end = (
+                    at + 1
+                    if tries.outputs[reading["first"]]["attribute"] == attributes.COUNT
+                    else end
+                )
             for output in tries.outputs[reading["first"] : reading["end"]]:
                 form = _form_of(lexicon, output, numbers)
-                if output["attribute"] == attributes.DIMENSIONS and read and form == form_at[read - 1] != NONE:
+                if (
+                    output["attribute"] == attributes.DIMENSIONS
+                    and read
+                    and form == form_at[read - 1] != NONE
+                ):
                     # Forms are distinct, so the second side of a square takes a minus.
                     form = quantity(lexicon, output["attribute"], -forms[form]["amount"], 6)
-                if (form != NONE or output["kind"] >= kinds.FOR) and not waived[output["attribute"]]:
+                if (form != NONE or output["kind"] >= kinds.FOR) and not waived[
+                    output["attribute"]
+                ]:
                     form_at[read], kind_at[read], read = form, output["kind"], read + 1
         else:
             kind = int(forms[form]["kind"])
@@ -182,7 +209,10 @@ def _interpret(
 def _drop_totals(forms: NDArray[Any], form_at: Words, kind_at: NDArray[np.int8]) -> None:
     """The 500 g of "500 g (4 x 125 g)" say nothing more."""
     for at in range(len(form_at)):
-        if kind_at[at] != QUANTITY or attributes.COMPARED_AS[forms[form_at[at]]["attribute"]] != attributes.PACK:
+        if (
+            kind_at[at] != QUANTITY
+            or attributes.COMPARED_AS[forms[form_at[at]]["attribute"]] != attributes.PACK
+        ):
             continue
         for i in range(len(form_at)):
             for j in range(len(form_at) if kind_at[i] == QUANTITY else 0):

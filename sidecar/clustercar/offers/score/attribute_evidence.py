@@ -45,7 +45,9 @@ def _commonest(forms: NDArray[Any], entries: NDArray[Any], question: int) -> flo
 
 
 @inner_kernel
-def _said_otherwise(forms: NDArray[Any], form: Any, theirs: NDArray[Any], their: NDArray[Any]) -> float:
+def _said_otherwise(
+    forms: NDArray[Any], form: Any, theirs: NDArray[Any], their: NDArray[Any]
+) -> float:
     """The share of their titles that have this amount in a form which we lack."""
     found = 0.0
     for at, other in enumerate(theirs):
@@ -95,7 +97,9 @@ def _is_outweighed(row: Floats, column: int, question: int, both_state_it: bool)
         return shares_a_model(row)
     if question == attributes.PACK and both_state_it:
         return bool(row[c.SHARED_CODE_LENGTH] >= _STOCK_NUMBER)
-    is_a_detail = question in (attributes.PACK, attributes.EDITION) or attributes.IS_PACKED[question]
+    is_a_detail = (
+        question in (attributes.PACK, attributes.EDITION) or attributes.IS_PACKED[question]
+    )
     return is_a_detail and shares_an_article(row)
 
 
@@ -123,7 +127,10 @@ def compare_attributes(
             conflict = max(x, y) if attributes.IS_WHOLE[question] else min(x, y)
             conflict *= min(1, our_top / _STATED) * min(1, their_top / _STATED)
         else:
-            conflict = attributes.IS_MARKED[attribute] * min(1, max(x * our_top, y * their_top) / _MARKED) ** 3
+            conflict = (
+                attributes.IS_MARKED[attribute]
+                * min(1, max(x * our_top, y * their_top) / _MARKED) ** 3
+            )
             # "Filter for X" may well be a spare or a copy, without saying so.
             if question in (attributes.PART, attributes.COPY):
                 conflict *= not _is_made_for_something(theirs if our_top else ours)
@@ -136,18 +143,32 @@ def compare_attributes(
 
 @inner_kernel
 def _other_numbers(
-    forms: NDArray[Any], ours: NDArray[Any], theirs: NDArray[Any], own: NDArray[Any], their: NDArray[Any], titles: int
+    forms: NDArray[Any],
+    ours: NDArray[Any],
+    theirs: NDArray[Any],
+    own: NDArray[Any],
+    their: NDArray[Any],
+    titles: int,
 ) -> tuple[float, bool]:
     """How sure we are of a number that they have in no form, and whether no word says of what."""
     most, is_bare, count = 0.0, False, 0.0
     sure = _STATED if titles <= _FEW else 1
     for at, entry in enumerate(ours):
         form = forms[entry["form"]]
-        if not kinds.NUMBER <= entry["kind"] <= kinds.QUANTITY or own[at]["across"] or not form["amount"]:
+        if (
+            not kinds.NUMBER <= entry["kind"] <= kinds.QUANTITY
+            or own[at]["across"]
+            or not form["amount"]
+        ):
             continue
         if entry["kind"] == kinds.QUANTITY and attributes.HAS_UNITS[form["attribute"]]:
             continue
-        if entry["share"] >= _LEAST_SHARE and not _said_otherwise(forms, form, theirs, their):
+        is_akin = own[at]["lacking"] < entry["share"] ** 2 / 2
+        if (
+            entry["share"] >= _LEAST_SHARE
+            and not is_akin
+            and not _said_otherwise(forms, form, theirs, their)
+        ):
             most, count = max(most, min(1, entry["share"] / sure) ** 3), count + entry["share"]
             is_bare |= entry["kind"] != kinds.QUANTITY
     return most * (count <= _FEW), is_bare
@@ -166,14 +187,16 @@ def compare_numbers(
     """Where no code names the product, its few numbers do: "3 drawers", "5-drawer", "48T"."""
     if not row[c.SHARED_CODE_LENGTH]:
         x, ours_is_bare = _other_numbers(forms, ours, theirs, own, their, titles[0])
-        y, theirs_is_bare = _other_numbers(forms, theirs, ours, their, own, titles[1]) if x else (0.0, False)
+        y, theirs_is_bare = (
+            _other_numbers(forms, theirs, ours, their, own, titles[1]) if x else (0.0, False)
+        )
         row[c.IN_NUMBER] = max(row[c.IN_NUMBER], x * y * (ours_is_bare or theirs_is_bare))
 
 
 @inner_kernel
 def shares_a_model(row: Floats) -> bool:
     """Then two sellers more likely describe different sides of one thing."""
-    return bool(row[c.SHARED_CODE_LENGTH]  >= _MODEL)
+    return bool(row[c.SHARED_CODE_LENGTH] >= _MODEL)
 
 
 @inner_kernel

@@ -21,8 +21,6 @@ _USUAL = 0.3
 """A form belongs to a group from this share of its titles."""
 
 
-
-
 @inner_kernel
 def gather_evidence(
     facts: Facts, a: int, b: int, cosine: float, row: Floats, notes: NDArray[Any]
@@ -175,7 +173,9 @@ def _spelt_like(term: Any, others: tuple[Any, Any, Any, Any]) -> float:
 
 
 @inner_kernel
-def _one_slip_from(forms: NDArray[Any], word: int, theirs: NDArray[Any], their: NDArray[Any]) -> float:
+def _one_slip_from(
+    forms: NDArray[Any], word: int, theirs: NDArray[Any], their: NDArray[Any]
+) -> float:
     """The share of their titles that have another spelling of the word."""
     usual, share = word if forms[word]["core"] == NONE else forms[word]["core"], 0.0
     for at, other in enumerate(theirs):

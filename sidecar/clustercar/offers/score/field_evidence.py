@@ -24,9 +24,7 @@ from clustercar.offers.score.facts import Facts, Floats
 
 # A conflict in price sets in at the first of these ratios, and is whole at the second.
 _DOUBTFUL, _ABSURD = np.log(4), np.log(8)
-_USUAL_GAP = 0.15
-
-
+_USUAL_GAP, _UNLIKE = 0.15, 0.25
 
 
 @inner_kernel
@@ -83,7 +81,9 @@ def _named(
                 found = max(found, other["share"] * (relation > SAME_STEM) / 2)
         for other in theirs[: len(theirs) * (role == BRAND and not found)]:
             if other["key"] & ROLE == role:
-                found = max(found, _open_alike(facts, form, facts.forms[other["key"] >> ROLE_BITS]) / 2)
+                found = max(
+                    found, _open_alike(facts, form, facts.forms[other["key"] >> ROLE_BITS]) / 2
+                )
         found = np.sqrt(found * each["share"])
         confirmed = max(confirmed, found)
         telling = max(telling, found * min(form["length"], 8) / 8)
@@ -123,6 +123,8 @@ def _names(
         row[c.IN_NAME] = row[c.IN_NUMBER] = 0
     if not shares_a_model(row):
         row[c.IN_BRAND], row[c.IN_PART_NUMBER] = row[c.OTHER_BRAND], row[c.OTHER_PART_NUMBER]
+    if row[c.SHARED_PART_NUMBER] and not is_one_brand and row[c.PLAIN_COSINE] < _UNLIKE:
+        row[c.IN_BRAND] = 1  # Two makers may well use one number.
 
 
 @inner_kernel
@@ -169,7 +171,11 @@ def _descriptions(
 
 @inner_kernel
 def _explain(
-    terms: NDArray[Any], title: NDArray[Any], notes: NDArray[Any], theirs: NDArray[Any], side: Floats
+    terms: NDArray[Any],
+    title: NDArray[Any],
+    notes: NDArray[Any],
+    theirs: NDArray[Any],
+    side: Floats,
 ) -> None:
     """How much of what their titles lack their descriptions say."""
     mass = 0.05

@@ -17,7 +17,9 @@ _MOST_OFFERS, _MOST_DESCRIPTIONS, _MOST_KEYS = 24, 3, 2_048
 
 
 @inner_kernel
-def _gather(group: Any, members: NDArray[Any], offers: Particulars, found: NDArray[np.int64]) -> int:
+def _gather(
+    group: Any, members: NDArray[Any], offers: Particulars, found: NDArray[np.int64]
+) -> int:
     """Keys above their offers. Every offer's required values count, but else only the first's."""
     count = required = seen = descriptions = 0
     offer, is_described = group["first"], False

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel
+from clustercar.offers.parse.kinds import AFTER_FOR, KIND
 from clustercar.offers.parse.phrasebook import NONE
 from clustercar.offers.parse.profiles import Profiles
-from clustercar.offers.parse.kinds import AFTER_FOR, KIND
 from clustercar.offers.parse.titles import MOST_FORMS
 
 MOST_DESCRIBED = 256

@@ -97,7 +97,12 @@ def _layer(weights: Floats, inputs: Floats, outputs: Floats) -> None:
 
 @kernel
 def judge_pairs(
-    facts: Facts, model: Model, pairs: NDArray[np.int32], cosines: Floats, found: Floats, left: Floats
+    facts: Facts,
+    model: Model,
+    pairs: NDArray[np.int32],
+    cosines: Floats,
+    found: Floats,
+    left: Floats,
 ) -> None:
     """The probability of each pair of groups, and what their conflicts have left of it.
 

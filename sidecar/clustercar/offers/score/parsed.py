@@ -59,6 +59,15 @@ def parsed(offers: Offers, rules: Rules = ()) -> Parsed:
 
     twin, price_trust = twins_of(profiles, profile, particulars)
     return Parsed(
-        *(profiles, terms, strictness, price_trust, particulars, required.requirement, profile, twin),
+        *(
+            profiles,
+            terms,
+            strictness,
+            price_trust,
+            particulars,
+            required.requirement,
+            profile,
+            twin,
+        ),
         *(trusted(codes.gtin), trusted(codes.in_store), shop, apart),
     )

@@ -35,7 +35,10 @@ CODE_WEIGHT = 1.5
 
 
 def terms_of(
-    profiles: Profiles, profile: NDArray[np.int32], shop: NDArray[np.int32], particulars: Particulars
+    profiles: Profiles,
+    profile: NDArray[np.int32],
+    shop: NDArray[np.int32],
+    particulars: Particulars,
 ) -> NDArray[Any]:
     forms, features = profiles.forms, profiles.features
     terms, uses = np.zeros(len(forms), TERM), forms["uses"]

@@ -4,9 +4,9 @@ from typing import Any
 
 from clustercar.offers.matcher import Term
 from clustercar.offers.parse import attributes, kinds
+from clustercar.offers.parse.kinds import AFTER_FOR, KIND
 from clustercar.offers.parse.kinship import SAME_STEM, kinship, same_amount
 from clustercar.offers.parse.profiles import Profiles
-from clustercar.offers.parse.kinds import AFTER_FOR, KIND
 from clustercar.offers.score.groups import earliness, prominence
 from clustercar.offers.score.parsed import Parsed
 from clustercar.offers.score.statistics import CODE_WEIGHT
@@ -48,7 +48,9 @@ def paired_terms(offers: Parsed, a: int, b: int) -> tuple[list[Term], list[Term]
     for x, y in [*((x, None) for x in ours), *((None, y) for y in theirs)]:
         term = _term(offers, x, y)
         is_marked = attributes.IS_MARKED[_attribute(offers, y if x is None else x)]
-        (conflicting if is_marked or term.kind in ("variant", "accessory") else unshared).append(term)
+        (conflicting if is_marked or term.kind in ("variant", "accessory") else unshared).append(
+            term
+        )
     if shared and all((x["kind"] ^ y["kind"]) & AFTER_FOR for x, y in shared):
         own, other = ("for", None) if shared[0][0]["kind"] & AFTER_FOR else (None, "for")
         conflicting.append(Term(own, other, "accessory", 1.0))

@@ -4,7 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.offers.parse.kinds import CODE
-from clustercar.offers.parse.particulars import DESCRIBED, MISTYPED, PRICED, ROLE, ROLE_BITS, Particulars
+from clustercar.offers.parse.particulars import (
+    DESCRIBED,
+    MISTYPED,
+    PRICED,
+    ROLE,
+    ROLE_BITS,
+    Particulars,
+)
 from clustercar.offers.parse.phrasebook import NONE
 from clustercar.offers.parse.profiles import Profiles
 from clustercar.offers.parse.requirements import mixed

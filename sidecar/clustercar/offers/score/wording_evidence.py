@@ -34,7 +34,9 @@ def _line_up(entries: NDArray[Any], notes: NDArray[Any]) -> int:
 def _form_at(entries: NDArray[Any], notes: NDArray[Any], count: int, place: int) -> int:
     if not 0 <= place < count:
         return _EDGE
-    return _UNKNOWN if notes[place]["entry"] == NONE else int(entries[notes[place]["entry"]]["form"])
+    return (
+        _UNKNOWN if notes[place]["entry"] == NONE else int(entries[notes[place]["entry"]]["form"])
+    )
 
 
 @inner_kernel
@@ -61,7 +63,10 @@ def _swaps(
             swap = min(own[i]["lacking"], their[j]["lacking"])
             low, high = min(x["kind"], y["kind"]), max(x["kind"], y["kind"])
             if low >= kinds.NUMBER and high <= kinds.LONG_NUMBER:
-                column, swap = c.NUMBER_SWAP, swap * (follows and before >= 0 or precedes and after >= 0)
+                column, swap = (
+                    c.NUMBER_SWAP,
+                    swap * ((follows and before >= 0) or (precedes and after >= 0)),
+                )
             elif high == kinds.WORD:
                 trust = min(terms[x["form"]]["reliability"], terms[y["form"]]["reliability"])
                 swap *= follows and precedes
@@ -89,7 +94,10 @@ def _additions(
         if lacking < _WORTH_A_LOOK or place < 1:
             continue
         if x["link"] & kinds.AFTER_AND:
-            side[c.ADDED] = max(side[c.ADDED], lacking * (_what_it_fits(ours, own, counts[0], kinds.AFTER_AND)[0] == x["form"]))
+            side[c.ADDED] = max(
+                side[c.ADDED],
+                lacking * (_what_it_fits(ours, own, counts[0], kinds.AFTER_AND)[0] == x["form"]),
+            )
         previous = own[place - 1]["entry"]
         if previous == NONE or own[previous]["across"] < _WORTH_A_LOOK:
             continue
@@ -108,16 +116,21 @@ def _additions(
 
 @inner_kernel
 def _what_it_fits(ours: NDArray[Any], own: NDArray[Any], count: int, link: int) -> tuple[Any, bool]:
-    """The form right after a link, or NONE; and whether the other side has none of those before."""
-    is_another_thing = True
+    """The form right after a link, or NONE; and whether what stands before it is another thing.
+
+    It is if the other side has none of that but the brand, or lacks the accessory that ends it.
+    """
+    is_strange, ends_in_an_accessory = False, False
     for place in range(count):
         at = own[place]["entry"]
         if at == NONE:
             continue
         if ours[at]["link"] & link:
-            return np.int64(ours[at]["form"]), is_another_thing
-        is_another_thing &= own[at]["lacking"] > 0.5
-    return NONE, False
+            return np.int64(ours[at]["form"]), is_strange or ends_in_an_accessory
+        is_lacking = own[at]["lacking"] > _WORTH_A_LOOK
+        is_strange = is_lacking and (is_strange or place <= 1)
+        ends_in_an_accessory = is_lacking and ours[at]["kind"] == kinds.ACCESSORY
+    return np.int64(NONE), False
 
 
 @inner_kernel

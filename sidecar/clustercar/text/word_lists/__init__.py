@@ -34,8 +34,6 @@ def offer_phrases() -> dict[str, dict[str, Any]]:
     return {code: _parsed(FOLDER / f"offers/{code}.toml") for code in _codes("offers")}
 
 
-
-
 @cache
 def _codes(folder: str = "languages") -> list[str]:
     codes = (file.stem for file in FOLDER.glob(f"{folder}/*.toml"))
@@ -49,5 +47,3 @@ def _lists(code: str) -> dict[str, Any]:
 @cache
 def _parsed(file: Path) -> dict[str, Any]:
     return tomllib.loads(file.read_text("utf-8"))
-
-

@@ -120,7 +120,7 @@ def test_identifiers_join_and_separate_but_placeholders_do_neither(new_shop):
         "a": {"title": "Norvik K200 kettle", "gtin": "04006381333931"},
         "b": {"title": "Wasserkocher Edelstahl", "gtin": "4006381333931"},
         "c": {"title": TOASTER, "gtin": "5012345678900"},
-        "d": {"title": TOASTER, "gtin": "5098765432109"},
+        "d": {"title": TOASTER, "gtin": "5098765432100"},
         "e": {"title": "Zenta M30", "gtin": "0000000000000"},
         "f": {"title": "Orla DW450", "gtin": "0000000000000"},
     }

@@ -232,7 +232,7 @@ def test_an_offer_whose_title_has_just_changed_is_split_off_at_once(shop, cluste
     assert ids["k2"] != ids["k1"]
     assert shop.cluster()["changed"] == 1
     assert shop.ids() == ids
-    assert shop.labels()["k2"] == "Norvik K200 kettle"
+    assert shop.labels()["k2"] == "Norvik K200 Kettle"
 
 
 def test_undoing_a_merge_takes_along_the_offers_that_came_since(shop, clustercar):

@@ -98,8 +98,8 @@ class Model:
         labels, summary = self.shop.labels(), self.shop.summary()
         for product in self.products:
             (label,) = {labels[id_] for id_ in product}
-            assert set(label.split()) <= {
-                word for id_ in product for word in self.titles[id_].split()
+            assert set(label.lower().split()) <= {
+                word for id_ in product for word in self.titles[id_].lower().split()
             }
         assert sorted(each["offers"] for each in summary.values()) == sorted(
             map(len, self.products)

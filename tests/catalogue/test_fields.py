@@ -16,6 +16,10 @@ synonyms = ["settee", "day bed"]
 name = "phone colours"
 category = "Phones"
 must_agree = ["colour"]
+
+[[rule]]
+category = "Cameras"
+need_not_agree = ["colour"]
 """
 
 
@@ -74,6 +78,8 @@ def test_every_field_is_evidence_in_a_run_a_later_run_and_a_match(new_shop, engi
     shop.commands.json("cluster", shop.name)
     assert shop.products() >= sets("s1 s3", "s2")
     assert shop.commands.json("cluster", shop.name, "--rebuild")["products"] == 6
+    shop.commands.json("cluster", shop.name, "--attribute-field", "", "--rebuild")
+    assert shop.commands.json("cluster", shop.name)["products"] == 5
 
 
 def test_rules_are_stored_and_named_by_explain(new_shop, tmp_path):
@@ -106,7 +112,7 @@ def test_rules_are_stored_and_named_by_explain(new_shop, tmp_path):
     shop.put({"g": {"title": "Zenta M30 red", "category": "Phones"}})
     assert shop.commands.json("cluster", shop.name)["products"] == 5
     shop.commands.json("cluster", shop.name, "--rules", file, "--rebuild")
-    assert shop.products() >= sets("c d g")
+    assert shop.commands.json("explain", shop.name, "c", "d")["explanation"]["rules"] == []
 
 
 @pytest.mark.modules
@@ -115,15 +121,15 @@ def test_a_fields_own_analyzer_gives_the_terms_and_loses_no_attribute(new_shop):
     analyzer = {"tokenizer": "standard", "filter": ["lowercase", "ours", "porter_stem"]}
     analysis = {"filter": {"ours": synonyms}, "analyzer": {"shop": analyzer}}
     titles = ["Hemlund settee 200 cm", "Hemlund sofa 200 cm", "Hemlund sofa 200 cm refurbished"]
-    titles += ["Zenta Nova S9 64GB", "Zenta Nova S9+ 64GB"]
+    titles += ["Zenta Nova S9 64GB", "Zenta Nova S9+ 64GB", "men's Alpi coat", "women's Alpi coat"]
     shop = new_shop().create(
-        {id_: {"title": title, "brand": "x"} for id_, title in zip("abcde", titles, strict=True)},
+        {id_: {"title": title, "brand": "x"} for id_, title in zip("abcdefg", titles, strict=True)},
         {"title": {"type": "text", "analyzer": "shop"}},
         settings={"analysis": analysis},
     )
-    assert shop.cluster()["products"] == 5
+    assert shop.cluster()["products"] == 7
     shop.cluster("--own-analyzer", "--rebuild")
-    assert shop.products() == sets("a b", "c", "d", "e")
+    assert shop.products() == sets("a b", *"cdefg")
     assert match(shop.engine, shop.name, "hemlund settees 200cm")["candidates"]
     wrong = ("cluster", shop.name, "--field", "brand", "--own-analyzer", "--dry-run")
     assert "needs a text field" in shop.commands.refusal(*wrong)

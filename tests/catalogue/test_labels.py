@@ -4,12 +4,12 @@ import pytest
 
 from tests.support.shop import TITLES, titled
 
-SECRET = "Norvik K200 kettle prototype"
+SECRET = "Norvik K200 Kettle Prototype"
 TENANTS = {
     "a1": {"title": SECRET, "merchant": "a"},
     "a2": {"title": SECRET, "merchant": "a"},
     "b1": {"title": "Kettle Norvik K200", "merchant": "b"},
-    "b2": {"title": "Norvik K200 kettle", "merchant": "b"},
+    "b2": {"title": "Norvik K200 Kettle", "merchant": "b"},
     "a3": {"title": SECRET, "merchant": "a"},
 }
 
@@ -19,11 +19,11 @@ def of_merchant(name):
 
 
 def test_a_retitled_offer_loses_its_old_words(new_shop):
-    shop = new_shop().create(titled({"x": "Brava TX900 toaster blue"}))
+    shop = new_shop().create(titled({"x": "Brava TX900 Toaster blue"}))
     shop.cluster()
-    shop.update("x", title="Brava TX900 toaster red")
+    shop.update("x", title="Brava TX900 Toaster Red")
     shop.cluster()
-    assert shop.labels() == {"x": "Brava TX900 toaster red"}
+    assert shop.labels() == {"x": "Brava TX900 Toaster Red"}
     assert [each["clustercar"]["label"] for each in shop.summary().values()] == [shop.labels()["x"]]
 
 
@@ -37,7 +37,7 @@ def test_the_offers_that_named_a_product_take_their_words_along(new_shop, cluste
     else:
         shop.delete("a1", "a2", "a3")
         shop.cluster()
-    assert "prototype" not in shop.labels()["b1"] == shop.labels()["b2"]
+    assert "Prototype" not in shop.labels()["b1"] == shop.labels()["b2"]
 
 
 def test_a_label_whose_words_remain_rewrites_nothing(new_shop):
@@ -59,11 +59,11 @@ def test_no_label_quotes_an_offer_that_an_alias_hides(new_shop, own_name, cluste
         assert len(shop.products()) == 1
         assert set(theirs.labels().values()) == {SECRET}
         (label,) = set(ours.labels().values())
-        assert "prototype" not in label
-    assert "prototype" not in clustercar.run("explain", ours.name, "b1").stdout
+        assert "Prototype" not in label
+    assert "Prototype" not in clustercar.run("explain", ours.name, "b1").stdout
 
     shop.put({"b3": {"title": "Norvik K200", "merchant": "b"}})
-    shop.update("a1", title="Norvik K200 kettle", merchant="b")
+    shop.update("a1", title="Norvik K200 Kettle", merchant="b")
     assert shop.cluster()["written"] == 2
     assert set(ours.labels().values()) == {label}
 
@@ -74,7 +74,7 @@ def test_an_offer_that_comes_into_an_alias_leaves_its_label_behind(new_shop, own
     shop.cluster()
     shop.update("b1", merchant="b")
     assert shop.cluster()["written"] == 1
-    assert "prototype" not in ours.labels()["b1"]
+    assert "Prototype" not in ours.labels()["b1"]
 
 
 def test_one_alias_leaves_a_product_one_label(new_shop, own_name):
@@ -82,7 +82,7 @@ def test_one_alias_leaves_a_product_one_label(new_shop, own_name):
     shop.alias(own_name("b"), **of_merchant("b"))
     shop.cluster()
     (label,) = set(shop.labels().values())
-    assert "prototype" not in label
+    assert "Prototype" not in label
 
 
 def test_behind_a_filter_that_moves_with_time_each_offer_has_its_own_label(new_shop, own_name):
@@ -102,7 +102,7 @@ def test_an_undo_brings_back_no_word_of_an_offer_that_has_gone(new_shop, cluster
     shop.delete("a1", "a2", "a3")
     shop.cluster()
     clustercar.json("corrections", shop.name, "--undo", made["id"])
-    assert not any("prototype" in label for label in shop.labels().values())
+    assert not any("Prototype" in label for label in shop.labels().values())
 
 
 def test_a_copy_is_labelled_for_the_filtered_alias_that_moves_to_it(new_shop, own_name, clustercar):
@@ -111,5 +111,5 @@ def test_a_copy_is_labelled_for_the_filtered_alias_that_moves_to_it(new_shop, ow
     options = ("--field", "title", "--into", copy.name, "--alias", live.name)
     clustercar.json("cluster", shop.name, *options)
     (label,) = set(live.labels().values())
-    assert "prototype" not in label
-    assert "prototype" not in clustercar.run("explain", live.name, "b1").stdout
+    assert "Prototype" not in label
+    assert "Prototype" not in clustercar.run("explain", live.name, "b1").stdout

@@ -13,6 +13,8 @@ def single_valued(name):
 def two_values(kind):
     if isinstance(kind, click.Choice):
         return kind.choices[:2]
+    if isinstance(kind, click.Path) and kind.exists:
+        return __file__, click.__file__
     return ("0.25", "0.5") if isinstance(kind, click.types.FloatParamType) else ("11", "12")
 
 

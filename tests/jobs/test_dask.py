@@ -16,7 +16,7 @@ from clustercar.engine.client import Engine
 from clustercar.engine.connection import Connection
 from clustercar.errors import StoppedError
 from clustercar.jobs.executors.dask import dask_workers
-from tests.offers.catalogues import fashion
+from tests.offers.catalogues import fashion, gtin
 from tests.support.fault_proxy import dead_address
 from tests.support.shop import PRODUCTS, TOASTER, generated, is_offer_update, once, titled
 
@@ -139,7 +139,7 @@ def test_local_starts_its_own_workers(shop):
 def test_workers_learn_what_one_process_learns(new_shop, on_dask, clustercar, tmp_path):
     (verdicts := tmp_path / "verdicts.csv").write_text("id,other_id,verdict\n1,2,same")
     offers = {
-        str(row): {"title": title, "gtin": None if row % 3 else product}
+        str(row): {"title": title, "gtin": None if row % 3 else gtin(product)}
         for row, (title, product) in enumerate(zip(*fashion(150), strict=True))
     }
     threads, dask = (new_shop(name).create(offers) for name in ("threads", "dask"))

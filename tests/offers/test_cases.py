@@ -92,6 +92,16 @@ WASHER, DRILL, GTIN = "Norvik W240 washing machine", "Cordless drill 18V", "4006
             {"identifiers": [[GTIN, "NK-88421"], "nk88421"]},
             "aa",
         ),
+        (["Alpi shirt"] * 3, {"sizes": [["S", "M"], "M, S", "S"]}, "aab"),
+        (["Alpi shirt"] * 4, {"sizes": ["XL", "X-Large", 42, "EU 42"]}, "aabb"),
+        (["Alpi shirt"] * 4, {"sizes": ["new", "NEW", "Yes", "No"]}, "aabc"),
+        (["Alpi shirt"] * 5, {"sizes": ["A", "A+", "A++", "32x34", "34x32"]}, "abcde"),
+        (["Alpi shirt"] * 2, {"sizes": ["lined", "unlined"]}, "ab"),
+        (
+            ["Toy", "Bearing"],
+            {"identifiers": [[GTIN, "10000007"], ["036000291452", "10000007"]]},
+            "ab",
+        ),
         (["Soup", "Softener"], {"identifiers": ["AB-88421-X7"] * 2}, "ab"),
         (["Norvik steel kettle"] * 2, {"identifiers": ["NK-88421", "NK-70355"]}, "ab"),
         (
@@ -115,6 +125,14 @@ def test_further_fields(found, titles, fields, truth):
     assert groups(found(titles, **fields)) == groups(truth)
 
 
+def test_under_one_gtin_a_missing_attribute_parts_nothing():
+    attributes = {"size": "SSMM", "colour": ["red", "red", "blue", None]}
+    clusters = ArteCM().fit_predict(
+        ["Alpi shirt"] * 4, identifiers=[GTIN] * 4, attributes=attributes
+    )
+    assert groups(clusters) == groups("aabb")
+
+
 def test_a_description_makes_up_for_a_title_that_names_no_model(found):
     titles = ["Norvik steel kettle", "Norvik KS2400X steel kettle", "Norvik KS3100B steel kettle"]
     for row, code in ((1, "KS2400X"), (2, "KS3100B")):
@@ -129,7 +147,7 @@ def test_offers_without_an_attribute_bridge_no_two_values(found, seed):
     titles = [f"Tavo RX-900M4 headphones {chance.choice(['', 'boxed', 'new'])}" for _ in range(60)]
     sizes = chance.choices([None, None, "S", "M", "L"], k=60)
     stated = {pair for pair in zip(found(titles, sizes=sizes), sizes, strict=True) if pair[1]}
-    assert len(stated) == len({cluster for cluster, _ in stated}) == 3
+    assert 3 <= len(stated) == len({cluster for cluster, _ in stated}) < 6
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -78,7 +78,7 @@ def test_the_trie_finds_the_longest_phrase_that_a_scan_would(words):
 
     offers, book = Offers.from_titles([" ".join(words)]), phrasebook((Rule(ignore=PHRASES),))
     lexicon, spelt = read_vocabulary(offers.vocabulary, offers.terms, book)
-    forms, numbers = spelt.words[offers.terms], np.empty(MOST_NUMBERS, np.float32)
+    forms, numbers = spelt.words[offers.terms], np.empty(MOST_NUMBERS, np.float64)
     _, end = longest_phrase(lexicon, book.tries, RULES, forms, 0, len(forms), 0, 0, numbers)
     listed = [pieces([phrase]) for phrase in PHRASES]
     assert end == max((n for n in range(len(words) + 1) if pieces(words[:n]) in listed), default=0)

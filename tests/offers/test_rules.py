@@ -9,7 +9,9 @@ EFFECTS = [
     ({"synonyms": ["settee", "day bed"]}, ["Hemlund settee 200 cm", "Hemlund day bed 200 cm"]),
     ({"ignore": ["refurbished"]}, ["Zenta M30 128GB", "Zenta M30 128GB refurbished"]),
     ({"exclusive": ["unlocked", "Volt Mobile"]}, ["Zenta M30 unlocked", "Zenta M30 volt mobile"]),
-    ({"must_agree": ["Color"]}, COLOURED),
+    ({"must_agree": ["Length"]}, ["Norvik KGN39VW fridge 186 cm", "Norvik KGN39VW fridge 60 cm"]),
+    ({"need_not_agree": ["number"]}, ["Pinebeck chest 3 drawers", "Pinebeck chest 5 drawers"]),
+    ({"need_not_agree": ["bundle"]}, ["Zenta M30 128GB phone", "Zenta M30 128GB phone + earbuds"]),
     ({"need_not_agree": ["size"]}, ["Strida running shoe UK 8", "Strida running shoe UK 9"]),
 ]
 
@@ -26,6 +28,21 @@ def test_a_rule_turns_the_answer_in_its_category_alone(rule, titles):
     assert joins(titles, scoped, categories=["mixed goods"] * 2) != usual
     assert joins(titles, scoped, partitions=["Mixed Goods"] * 2) != usual
     assert joins(titles, scoped, categories=["Other"] * 2) == usual
+
+
+@pytest.mark.parametrize(
+    ("rule", "ends", "together"),
+    [
+        ({"exclusive": ["locked", "unlocked"]}, ["locked", "unlocked"], False),
+        ({"exclusive": ["new", "open box"]}, ["new", "open box"], False),
+        ({"exclusive": ["unlocked", "Orbit Tel"]}, ["unlocked", "orbit unlocked tel"], True),
+        ({"exclusive": ["dog", "cat"], "synonyms": ["dog", "hound"]}, ["hounds", "cat"], False),
+        ({"must_agree": ["condition"]}, ["new", "refurbished"], False),
+    ],
+)
+def test_a_rule_outranks_a_gtin(rule, ends, together):
+    titles = [f"Zenta M30 {end}" for end in ends]
+    assert joins(titles, [rule], identifiers=["4006381333931"] * 2) == together
 
 
 def test_a_categorys_rule_outranks_one_for_all():

@@ -19,6 +19,7 @@ from clustercar.jobs.changes.partitions import partitions_of
 from clustercar.jobs.executors.threads import ThreadExecutor
 from clustercar.jobs.writing.checks import check_readable
 from clustercar.names import PRODUCT_ID
+from clustercar.offers.codes import codes_in
 from clustercar.offers.collection import Offers, identifier_key
 from clustercar.progress import Progress
 
@@ -40,6 +41,10 @@ def truth_and_products(
     return rows.identifier[labelled], rows.written_id[labelled]
 
 
+def _first_code(cell: str) -> int:
+    return identifier_key("".join(codes_in([cell])[:1]))
+
+
 def labelled_partitions(
     engine: Engine,
     view: View,
@@ -55,7 +60,7 @@ def labelled_partitions(
     refresh(engine, view.name)
     with_truth = replace(recipe, identifier_field=truth_field)
     analysis = analysis_for(engine, view, recipe, None, may_create=False)
-    truth_key = identifier_key if is_identifier else stable_hash
+    truth_key = _first_code if is_identifier else stable_hash
     scanner = OfferScanner.of(view, with_truth, analysis, truth_key=truth_key)
     executor = ThreadExecutor(engine, progress)
     partitions = partitions_of(engine, view.name, key_field_of(view.indices, recipe), PRODUCT_ID)

@@ -3,7 +3,7 @@
 Each is declared here alone. The command's options and the job route's keys follow from it.
 """
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Annotated, Any
 
 import msgspec
@@ -77,7 +77,7 @@ class Recipe:
         return msgspec.convert(stored, cls)
 
     def to_json(self) -> Json:
-        plain: Json = msgspec.json.decode(msgspec.json.encode(self))
+        plain: Json = msgspec.json.decode(msgspec.json.encode(asdict(self)))
         return plain
 
     @property
@@ -86,7 +86,7 @@ class Recipe:
 
     def named_by(self, setting: str) -> tuple[str, ...]:
         names = getattr(self, setting) or ()
-        return (names,) if isinstance(names, str) else tuple(dict.fromkeys(names))
+        return (names,) if isinstance(names, str) else tuple(dict.fromkeys(filter(None, names)))
 
     @property
     def roles(self) -> dict[str, tuple[str, ...]]:
@@ -102,14 +102,14 @@ class Recipe:
 
     def over(self, stored: "Recipe | None") -> "Recipe":
         """With `fields` a recipe is complete; without, it amends the stored one."""
-        if not (self.fields or stored):
+        titles = self.named_by("fields") or (stored.fields if stored and not self.fields else ())
+        if not titles:
             raise InputError("Name the field that holds the offers' titles with --field.")
         kept = {
             name: getattr(stored, name)
             for name, each in SETTINGS.items()
             if stored and getattr(self, name) is None and (each.lasts or not self.fields)
         }
-        titles = self.named_by("fields") or (stored.fields if stored else ())
         return replace(self, fields=titles, **kept)._settled()
 
     def reads_like(self, other: "Recipe") -> bool:

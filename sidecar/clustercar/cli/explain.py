@@ -34,7 +34,8 @@ def command(index: str, id_: str, other_id: str | None, url: str | None, as_json
         evidence.add_row("A typical pair", "", f"{reached:.2f}")
         for each in explanation["evidence"]:
             reached += each["change"]
-            evidence.add_row(each["name"], f"{each['change']:+.2f}", f"{abs(reached):.2f}")
+            if round(each["change"], 2):
+                evidence.add_row(each["name"], f"{each['change']:+.2f}", f"{abs(reached):.2f}")
         console.print(evidence)
     for rule in explanation["rules"]:
         console.print("Under {name}, {effect}.".format(**rule))

@@ -12,6 +12,7 @@ _UNITS, _ANYWHERE, _SMALL = map(word_lists.spellings, ("units", "anywhere", "sma
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’]\p{L}+)?")
 _MEASURE = re.compile(r"(\d+(?:x\d+)*)(\D*)")
 _NO_VOWEL = re.compile(r"[bcdfghj-np-tv-xz]{2,5}")
+_ELISION = re.compile(r"\w['’]\w{3}")
 _LONGEST_ACRONYM = 4
 _WORDS_TOO = {"inch", "in", "st", "pc", "go", "er", "th"}
 
@@ -78,19 +79,28 @@ class Casing:
         return (
             word.upper()
             if not usual.istitle() and _NO_VOWEL.fullmatch(lower)
-            else word.capitalize()
+            else _capitalized(word)
         )
+
+
+def _capitalized(word: str) -> str:
+    """As in "L'Oréal", but "Men's"."""
+    return word.title() if _ELISION.match(word) else word.capitalize()
 
 
 def _code(word: str) -> str:
     lower = word.lower()
     if measure := _MEASURE.fullmatch(lower):
         number, unit = measure.groups()
-        is_a_network = unit == "g" and number in "2345"
+        is_a_network = unit == "g" and number in ("3", "4", "5")
         is_a_model = len(unit) == 1 and len(number) > 3 and unit in "glm" and int(number[-2:]) != 0
         if not (is_a_network or is_a_model) and (not unit or unit in _UNITS):
             return number + _UNITS.get(unit, "")
-    return word if _has_inner_capital(word) else _ANYWHERE.get(lower, word.upper())
+    return (
+        word
+        if not _has_one_case(word) and not word.istitle()
+        else _ANYWHERE.get(lower, word.upper())
+    )
 
 
 def _has_one_case(text: str) -> bool:

@@ -17,7 +17,7 @@ _FILLER = re.compile(r"(.)\1*|1234(5(6(7(8(90?\d{0,4})?)?)?)?)?|")
 _PLACEHOLDERS = frozenset(words_of_all_languages("placeholders"))
 _LONGEST_PLACEHOLDER = 20
 # Part numbers hold spaces and slashes too, so those part only barcodes.
-_BETWEEN_CODES = re.compile(r"[,;|\n\t]|(?<=\d{8})[ /]+(?=\d{8})")
+_BETWEEN_CODES = re.compile(r"[,;|\n\t]|(?<=[\dx-]{8})[ /]+(?=\d[\d-]{7})|(?<=\d{8}) \(.*")
 _NAME = re.compile(r"^\W*(?:isbn|ean|upc|gtin)(?:-?(?:8|1[0234])(?=[: ]))?\W*(?=\d)")
 _MAY_BE_A_BARCODE = re.compile(r"[0-9]{8,}|[0-9]{9}x")
 _IN_STORE_PREFIXES = ("2", "02", "04")

@@ -5,7 +5,8 @@ moves terms needs no change for a new field.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.offers.codes import codes_in, says_something, sure_gtin
+from clustercar.offers.codes import codes_in, gtin_of, says_something, sure_gtin
 from clustercar.offers.collection import PRICE, Offers, analysed, key_of, name_key, terms_of_chunk
 from clustercar.text.markup import plain
 
@@ -23,6 +24,8 @@ BRAND, DESCRIPTION, CATEGORY, ATTRIBUTE = "brand", "description", "category", "a
 MAX_ATTRIBUTES = 32
 LONGEST_DESCRIPTION, _LONGEST_VALUE = 500, 200
 _MARK = "\x01"
+_BETWEEN_VALUES = re.compile(r"[;|]|(?<!\d),|,(?!\d)")
+_OUTER_SIGNS = re.compile(r"^-|[+-]+$")
 ATTRIBUTES_ONLY = "attributesonly"
 """A word of a title, after which only attributes count."""
 
@@ -125,7 +128,7 @@ def _each(read: Callable[[Cell], object], cells: Sequence[Cell], kind: type) -> 
 
 
 def _first_name(cell: Cell) -> int:
-    return name_key(cell[0]) if cell else 0
+    return name_key(cell[0]) if cell and (len(cell[0]) == 1 or says_something(cell[0])) else 0
 
 
 def _price(cell: Cell) -> float:
@@ -142,7 +145,17 @@ def as_text(value: object) -> str:
     return str(value)
 
 
+def _attribute_values(cell: Cell) -> Iterator[str]:
+    """Each worded so that it is read as in a title, and keeps a sign that no title would."""
+    for value in sorted({part.strip() for text in cell for part in _BETWEEN_VALUES.split(text)}):
+        if says_something(value) or value.casefold() == "no":
+            signs = "".join(_OUTER_SIGNS.findall(value)).replace("+", "p").replace("-", "m")
+            yield f"size {value[:_LONGEST_VALUE].replace(_MARK, ' ')} {signs and 'sign' + signs}"
+
+
 def _marked(role: str, cell: Cell) -> str:
+    if role.startswith(ATTRIBUTE):
+        return " ".join(f"{_mark(role)} {value}" for value in _attribute_values(cell))
     text = " ".join(filter(says_something, cell)).replace(_MARK, " ")
     text = plain(text)[:LONGEST_DESCRIPTION] if role == DESCRIPTION else text[:_LONGEST_VALUE]
     return text and f"{_mark(role)} {text}"
@@ -157,7 +170,11 @@ def _mark(role: str) -> str:
 def _gtin_and_other_codes(cell: Cell) -> tuple[int, str]:
     codes = codes_in(cell)
     first = next(filter(sure_gtin, codes), "")
-    others = (f"{_mark(IDENTIFIER)} {code}" for code in codes if code != first)
+    others = (
+        f"{_mark(IDENTIFIER)} {code}"
+        for code in codes
+        if not first or gtin_of(code) != gtin_of(first)
+    )
     return key_of(sure_gtin(first)), " ".join(others)
 
 

@@ -35,12 +35,14 @@ def sorted_codes(offers: Offers, texts: Unpacked) -> Codes:
     values = values[np.diff(texts.starts)[texts.titles + values] > 0]
     terms, which = np.unique(texts.terms[texts.starts[texts.titles + values]], return_inverse=True)
     codes = [offers.vocabulary[term] for term in terms.tolist()]
-    gtins = _gtins_among(codes)
+    beside_a_gtin = np.bincount(which, offers.identifiers[texts.offer[values]] != 0, len(codes)) > 0
+    gtins = _gtins_among(codes, beside_a_gtin.tolist())
     key = np.array(list(map(key_of, gtins)), np.int64)[which]
     is_own = np.array([bool(gtin) and is_in_store(gtin) for gtin in gtins], np.bool_)[which]
     is_barcode = np.array([is_long(c) and may_be_a_barcode(c) for c in codes], np.bool_)[which]
     offer, in_store = texts.offer[values], np.zeros(len(offers), np.int64)
-    in_store[offer[is_own]] = key[is_own] * offers.merchants[offer[is_own]]
+    own = np.flatnonzero(is_own)[np.argsort(key[is_own])]
+    in_store[offer[own]] = key[own] * offers.merchants[offer[own]]
     is_gtin = (key != 0) & ~is_own
     return Codes(
         _united(offers.identifiers, offer[is_gtin], key[is_gtin]),
@@ -50,13 +52,18 @@ def sorted_codes(offers: Offers, texts: Unpacked) -> Codes:
     )
 
 
-def _gtins_among(codes: list[str]) -> list[str]:
-    """A short number is a barcode only where at least half of those of its length check."""
-    gtins = list(map(gtin_of, codes))
-    balance = Counter[int]()
+def _gtins_among(codes: list[str], beside_a_gtin: list[bool]) -> list[str]:
+    """A short number may check by chance.
+
+    So it is a barcode only where no offer lists it beside one, and half of those of its length check.
+    """
+    gtins, balance = list(map(gtin_of, codes)), Counter[int]()
     for code, gtin in zip(codes, gtins, strict=True):
         balance[len(code)] += (1 if gtin else -1) * may_be_a_barcode(code)
-    return [g * (is_long(c) or balance[len(c)] >= 0) for c, g in zip(codes, gtins, strict=True)]
+    return [
+        gtin if is_long(code) or (balance[len(code)] >= 0 and not is_extra) else ""
+        for code, gtin, is_extra in zip(codes, gtins, beside_a_gtin, strict=True)
+    ]
 
 
 def _united(

@@ -32,13 +32,13 @@ class Explain(Arguments, frozen=True):
 class Match(Arguments, frozen=True):
     title: str | list[str]
     merchant: str | None = None
-    identifier: str | list[str] | None = None
+    identifier: str | int | list[str | int] | None = None
     brand: str | None = None
     description: str | None = None
     price: float | None = None
     currency: str | None = None
     category: str | None = None
-    attributes: dict[str, str | float | bool | list[str]] | None = None
+    attributes: dict[str, str | float | bool | list[str | float] | None] | None = None
     partition: str | bool | Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)] | None = None
 
 

@@ -1,5 +1,6 @@
 """Where in each index the fields of a recipe stand."""
 
+import re
 from collections.abc import Collection
 
 from clustercar.catalogue.recipe import TITLE, Recipe
@@ -25,7 +26,7 @@ SourcePaths = dict[str, Paths]
 def source_paths(indices: list[Index], recipe: Recipe) -> dict[str, SourcePaths]:
     roles = recipe.roles
     for role, names in roles.items():
-        what = "terms" if role == TITLE else f"the {role.partition(':')[0]}"
+        what = "terms" if role == TITLE else re.sub("y$", "ie", role.partition(":")[0]) + "s"
         for name in names:
             require_field(indices, name, what, _TYPES.get(role, _LABELS))
     return {

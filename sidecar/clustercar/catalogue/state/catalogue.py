@@ -45,7 +45,7 @@ class Catalogue:
         )
 
     def save(self, store: CatalogueStore) -> None:
-        store.put(CATALOGUE, "", msgspec.to_builtins(self))
+        store.put(CATALOGUE, "", msgspec.to_builtins(asdict(self)))
 
     def publish(self, engine: Engine) -> None:
         """Keep what tells of no offer where a restricted reader may be let in."""

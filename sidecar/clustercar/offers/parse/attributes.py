@@ -22,7 +22,7 @@ MASS, VOLUME, LENGTH, DIMENSIONS = map(
     NUMBER_OF.__getitem__, ("mass", "volume", "length", "dimensions")
 )
 PACK, COUNT, EDITION = map(NUMBER_OF.__getitem__, ("pack", "count", "edition"))
-PART, COPY = NUMBER_OF["part"], NUMBER_OF["compatible"]
+NUMBER, PART, COPY = map(NUMBER_OF.__getitem__, ("number", "part", "compatible"))
 MARKED_BITS = int(sum(1 << number for number in np.flatnonzero(IS_MARKED)))
 IS_TECHNICAL = HAS_UNITS & ~np.isin(NAMES, ["mass", "volume", "length", "percentage"])
 _THOUSANDS = (0.000001, 0.001, 1, 1000)

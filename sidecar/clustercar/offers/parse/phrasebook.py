@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import count
@@ -73,7 +74,7 @@ class Tries(NamedTuple):
     edges: NDArray[np.int32]  # rows of a parent and its child
     nodes: NDArray[Any]
     readings: NDArray[Any]
-    bounds: NDArray[np.float32]  # rows of the least and the most that a number may be
+    bounds: NDArray[np.float64]  # rows of the least and the most that a number may be
     outputs: NDArray[Any]
 
 
@@ -87,13 +88,15 @@ class Phrasebook:
     """By scope and attribute: whether it need not agree."""
     bundle: int
     """The form that a "+" before an accessory stands for."""
+    tags: dict[str, int]
+    """The form of each exclusive phrase."""
 
     def scope_of(self, rule: Rule) -> int:
         return self.scopes.get(scope_name(rule.category), 0)
 
 
 def scope_name(category: str) -> str:
-    return " ".join(spelt_words(category)) or category
+    return _plain(category) or category
 
 
 @lru_cache(maxsize=8)
@@ -104,18 +107,39 @@ def phrasebook(rules: Rules = ()) -> Phrasebook:
     # Of two readings that fit, the one added later wins. So the narrower ones come last.
     for phrase in sorted(seeds().phrases, key=lambda phrase: not phrase.needs)[::-1]:
         book.add(SEEDS, phrase)
+    tagged = defaultdict[int, set[str]](set)
+    for rule in rules:
+        tagged[scopes.get(scope_name(rule.category), 0)].update(map(_tag, rule.exclusive))
     for rule in sorted(rules, key=lambda rule: bool(rule.category)):
         scope = scopes.get(scope_name(rule.category), 0)
-        usual = spelt_words(rule.synonyms[0]) if rule.synonyms else []
-        for phrases, words in ((rule.synonyms, usual), (rule.ignore, [])):
+        for text, words in _rewritings(rule, tagged[0], tagged[scope]):
             outputs = tuple(Output(kinds.WORD, word) for word in words)
-            for text in phrases:
-                book.add(RULES, Phrase(" ".join(spelt_words(text)), outputs, scope=scope))
+            book.add(RULES, Phrase(_plain(text), outputs, scope=scope))
         for names, is_waived in ((rule.need_not_agree, True), (rule.must_agree, False)):
             attributes = [NUMBER_OF[name] for name in attributes_named(names)]
             waived[scope or slice(None), attributes] = is_waived
+    tags = {phrase: book.words[_tag(phrase)] for rule in rules for phrase in rule.exclusive}
     tries = book.tries()
-    return Phrasebook(list(book.words), tries, scopes, waived, book.words["bundle"])
+    return Phrasebook(list(book.words), tries, scopes, waived, book.words["bundle"], tags)
+
+
+def _plain(phrase: str) -> str:
+    return " ".join(spelt_words(phrase))
+
+
+def _tag(phrase: str) -> str:
+    """An exclusive phrase becomes one word, which nothing else can spell or read."""
+    return f"[{_plain(phrase)}]"
+
+
+def _rewritings(rule: Rule, *tags: set[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each phrase of a rule, and the words that it becomes."""
+    yield from ((phrase, []) for phrase in rule.ignore)
+    for usual in rule.synonyms[:1]:
+        is_exclusive = any(_tag(usual) in each for each in tags)
+        words = [_tag(usual)] if is_exclusive else spelt_words(usual)
+        yield from ((phrase, words) for phrase in rule.synonyms)
+    yield from ((phrase, [_tag(phrase)]) for phrase in rule.exclusive)
 
 
 @cache
@@ -180,7 +204,7 @@ class _Builder:
         nodes["after_number"][on_numbers[:, 1]] = on_numbers[:, 2]
         starts = np.searchsorted(edges[:, 0], np.arange(len(known) + 1))
         known["first"], known["end"] = starts[:-1], starts[1:]
-        readings, bounds = np.array(self._readings, READING), np.array(self._bounds, np.float32)
+        readings, bounds = np.array(self._readings, READING), np.array(self._bounds, np.float64)
         return Tries(known, edges[:, 1:].copy(), nodes, readings, bounds, outputs)
 
     def _form(self, word: str) -> int:

@@ -19,7 +19,7 @@ from clustercar.offers.parse.phrasebook import (
 )
 
 Words = NDArray[np.int32]
-Numbers = NDArray[np.float32]
+Numbers = NDArray[np.float64]
 _G, _L, _W, _X = b"glwx"
 
 
@@ -114,7 +114,9 @@ def _walk(
         is_number = NUMBER <= kind <= LONG_NUMBER
         if is_number:
             node = nodes[node]["after_number"]
-            numbers[found], found = forms[word]["amount"], found + 1
+            start = forms[word]["offset"]
+            numbers[found] = amount_of(lexicon.text, start, start + forms[word]["length"])
+            found += 1
         elif CODE <= kind <= QUANTITY:
             node, found = _through_pieces(lexicon, tries, forms[word], node, numbers, found)
         else:

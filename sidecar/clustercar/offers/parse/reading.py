@@ -1,5 +1,6 @@
 """A collection's titles and values as forms, under a user's rules."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,9 +17,9 @@ from clustercar.offers.rules import Rules
 
 @dataclass(frozen=True)
 class Reading:
+    vocabulary: Sequence[str]
     texts: Unpacked
     read: Titles
-    """Of those texts, and then of the rules' exclusive phrases."""
     forms: NDArray[Any]
     text: NDArray[np.uint8]
     scope: NDArray[np.int32]
@@ -30,27 +31,25 @@ class Reading:
 
     def forms_of(self, texts: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
         """All forms of these texts, after the place in `texts` that each comes from."""
-        starts = self.read.starts
-        lengths = starts[texts + 1] - starts[texts]
-        owner = np.repeat(np.arange(len(texts)), lengths)
-        shift = starts[texts] - (np.cumsum(lengths) - lengths)
-        return owner, self.read.form[np.arange(len(owner)) + shift[owner]]
+        owner, places = places_in(self.read.starts, texts)
+        return owner, self.read.form[places]
+
+
+def places_in(starts: NDArray[np.int64], rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], Any]:
+    """For all items of these rows: the place in `rows` that each comes from, and its own."""
+    lengths = starts[rows + 1] - starts[rows]
+    owner = np.repeat(np.arange(len(rows)), lengths)
+    return owner, np.arange(len(owner)) + (starts[rows] - (np.cumsum(lengths) - lengths))[owner]
 
 
 def read(offers: Offers, rules: Rules) -> Reading:
     book, texts = phrasebook(rules), unpacked(offers)
     scope = scopes_of(offers, texts, book)
-    every = Offers.of_terms(offers.vocabulary, texts.terms, texts.starts)
-    scopes = [scope, scope[texts.offer]]
-    if exclusive := [(phrase, rule) for rule in rules for phrase in rule.exclusive]:
-        every = every.followed_by(Offers.from_titles(phrase for phrase, _ in exclusive))
-        scopes.append(np.array([book.scope_of(rule) for _, rule in exclusive], np.int32))
-    lexicon, found = read_titles(
-        every.vocabulary, every.terms, every.starts, book, np.concatenate(scopes)
-    )
+    scopes = np.append(scope, scope[texts.offer])
+    lexicon, found = read_titles(offers.vocabulary, texts.terms, texts.starts, book, scopes)
     forms = lexicon.forms[: lexicon.size[0]]
     found = with_initials_written_out(found, forms, lexicon.text, len(offers))
-    return Reading(texts, found, forms, lexicon.text, scope)
+    return Reading(offers.vocabulary, texts, found, forms, lexicon.text, scope)
 
 
 def scopes_of(offers: Offers, texts: Unpacked, book: Phrasebook) -> NDArray[np.int32]:

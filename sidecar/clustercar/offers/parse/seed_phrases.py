@@ -31,6 +31,8 @@ _LINKS = {
     "attributes_only": kinds.ATTRIBUTES_ONLY,
 }
 _SHORTEST_SIGN_OF_A_LANGUAGE = 4
+SUM = -2
+"""As a slot: the first two numbers together."""
 _LEAST_AFTER_A_UNIT = {"g": 61}  # Below that, "gr 44" is a German size.
 
 
@@ -148,7 +150,7 @@ class _Language:
     def _roles(self) -> Iterator[tuple[Any, ...]]:
         for role, phrase in self.listed("roles"):
             if role in _LINKS:
-                yield phrase, Output(_LINKS[role])
+                yield phrase, Output(_LINKS[role], "", NUMBER_OF["bundle"] * (role == "and"))
             elif role == "copy_for":
                 yield phrase, Output(kinds.ACCESSORY, "compatible"), Output(kinds.FOR)
             elif role == "ignored":
@@ -197,6 +199,8 @@ class _Language:
             if is_glued:
                 continue
             yield f"#1-999 #0-0 {unit}", _amount(attribute, 0, 1000 * scale)
+            if IS_PACKED[attribute] or attribute == LENGTH:
+                yield f"#1-99 fractionsign # {unit}", _amount(attribute, SUM, scale)
             if IS_PACKED[attribute]:
                 yield f"#1-250 x # {unit}", _amount(PACK, 0), _amount(attribute, 1, scale)
             if attribute == LENGTH:

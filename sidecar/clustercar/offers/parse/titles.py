@@ -29,6 +29,7 @@ from clustercar.offers.parse.phrasebook import (
     Tries,
 )
 from clustercar.offers.parse.phrases import Numbers, Words, longest_phrase
+from clustercar.offers.parse.seed_phrases import SUM
 
 MOST_FORMS = 63
 """A title counts up to this many distinct forms, so that a set of them is one machine word."""
@@ -127,7 +128,9 @@ def _shown_by(forms: NDArray[Any], known: NDArray[Any], words: Words) -> int:
 def _form_of(lexicon: Lexicon, output: Any, numbers: Numbers) -> int:
     if output["kind"] != QUANTITY:
         return int(output["form"])
-    amount = output["scale"] * (numbers[output["slot"]] if output["slot"] >= 0 else 1)
+    slot = output["slot"]
+    number = numbers[0] + numbers[1] if slot == SUM else numbers[slot] if slot >= 0 else 1
+    amount = output["scale"] * number
     if output["attribute"] == attributes.PACK and amount <= 1:
         return NONE
     # Three digits of a converted amount are what a seller would write: 2 lb is 907 g.
@@ -200,7 +203,8 @@ def _interpret(
                 after = forms[words[end]]["kind"] if end < count and words[end] >= 0 else WORD
                 if NUMBER <= before <= CODE or NUMBER <= after <= LONG_NUMBER:
                     kind = kinds.LETTERS
-            form_at[read], kind_at[read], read = form, kind, read + 1
+            if not (kind == NUMBER and waived[attributes.NUMBER]):
+                form_at[read], kind_at[read], read = form, kind, read + 1
         at = end
     return read
 
@@ -234,6 +238,18 @@ def _colour_is_the_name(
         if kind_at[at] == QUANTITY and attributes.IS_TECHNICAL[forms[form_at[at]]["attribute"]]:
             return False
     return True
+
+
+@inner_kernel
+def _move_behind(titles: Titles, start: int, last: int, predecessor: int) -> None:
+    """An attribute from a second reading takes its place in the first: "S9", "plus"."""
+    form, kind, _ = titles
+    for place in range(start, last - 1):
+        if form[place] == predecessor:
+            for at in range(last, place + 1, -1):
+                form[at], form[at - 1] = form[at - 1], form[at]
+                kind[at], kind[at - 1] = kind[at - 1], kind[at]
+            break
 
 
 @inner_kernel
@@ -275,6 +291,12 @@ def _keep(
                 last_row[form] = row
                 titles.kind[filled] = kind + link + kinds.NEGATED * (at == negated)
                 titles.form[filled], filled = form, filled + 1
+                if least_kind != WORD:
+                    _move_behind(titles, start, filled - 1, form_at[at - 1])
+            elif kind >= QUANTITY:
+                for place in range(start, filled):
+                    if titles.form[place] == form and titles.kind[place] & kinds.KIND < QUANTITY:
+                        titles.kind[place] = titles.kind[place] & ~kinds.KIND | kind
     titles.starts[row + 1] = filled
 
 
@@ -293,7 +315,7 @@ def _read(
     forms, known = lexicon.forms, tries.known
     words, spare = np.empty(_MOST_WORDS, np.int32), np.empty(_MOST_WORDS, np.int32)
     form_at, kind_at = np.empty(_MOST_READ, np.int32), np.empty(_MOST_READ, np.int8)
-    numbers, last_row = np.empty(MOST_NUMBERS, np.float32), np.full(len(forms), NONE, np.int32)
+    numbers, last_row = np.empty(MOST_NUMBERS, np.float64), np.full(len(forms), NONE, np.int32)
     has_rules = (tries.edges[:, 0] == RULES).any()
     for row in range(len(starts) - 1):
         scope = scopes[row]

@@ -13,6 +13,7 @@ from clustercar.offers.score.attribute_evidence import shares_a_model, shares_an
 from clustercar.offers.score.facts import Floats
 
 _EDGE, _UNKNOWN = -2, -3
+_NAMED_BY_AN_EDITION = (kinds.NUMBER, kinds.LONG_NUMBER, kinds.CODE, kinds.VARIANT)
 _WORTH_A_LOOK, _RELIABLE = 0.2, 0.5
 
 
@@ -101,9 +102,8 @@ def _additions(
         previous = own[place - 1]["entry"]
         if previous == NONE or own[previous]["across"] < _WORTH_A_LOOK:
             continue
-        if x["kind"] == kinds.VARIANT and ours[previous]["kind"] <= kinds.CODE:
-            is_a_model = ours[previous]["kind"] >= kinds.NUMBER and not shares_an_article(row)
-            row[c.IN_EDITION] = max(row[c.IN_EDITION], lacking * is_a_model)
+        if x["kind"] == kinds.VARIANT and ours[previous]["kind"] in _NAMED_BY_AN_EDITION:
+            row[c.IN_EDITION] = max(row[c.IN_EDITION], lacking * (not shares_an_article(row)))
         elif x["kind"] == kinds.NUMBER:
             side[c.SEQUEL] = max(side[c.SEQUEL], lacking * x["early"] / 100)
         elif x["kind"] <= kinds.LETTERS and place + 1 < counts[0]:

@@ -15,6 +15,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parent
 _FEWEST_FOR_A_THREAD = 400
 _CORES: int = vars(numba.config)["NUMBA_NUM_THREADS"]
+_LEAN = {"_nrt": False, "error_model": "numpy", "forceinline": True}
+_INNER = _LEAN | {"no_cpython_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -22,14 +24,19 @@ def kernel(function: Function) -> Function:
     return _compiled(function)
 
 
-def inner_kernel(function: Function) -> Function:
+def lean_kernel(function: Function) -> Function:
     """The same for one that makes no array, and so need not count references to those it gets."""
-    return _compiled(function, _nrt=False, error_model="numpy")
+    return _compiled(function, **_LEAN)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A lean one that only kernels may call. It has no way in from Python, which is slow to compile."""
+    return _compiled(function, **_INNER)
 
 
 def vector_kernel(function: Function) -> Function:
     """The same again, with sums in whichever order the processor adds fastest."""
-    return _compiled(function, _nrt=False, error_model="numpy", fastmath={"reassoc", "contract"})
+    return _compiled(function, **_INNER, fastmath={"reassoc", "contract"})
 
 
 def on_all_cores(work: Callable[[int, int], None], count: int) -> None:
@@ -55,7 +62,16 @@ def _compiled(function: Function, **options: Any) -> Function:
     # Numba renews its cache only when a kernel's own file changes, yet it builds in callees and
     # constants from other files. The name, which names the cache file, makes it see those too.
     function.__qualname__ += f"_{_stamp(Path(function.__code__.co_filename).parent)}"
-    return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+    compiled = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **options)(function)
+    # Numba would compile it again for each constant that a caller passes, and each integer width.
+    typed = compiled.get_call_template
+    compiled.get_call_template = lambda given, named: typed(tuple(map(_widened, given)), named)
+    return cast(Function, compiled)
+
+
+def _widened(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind)
+    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.signed else kind
 
 
 @cache

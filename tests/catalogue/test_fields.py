@@ -133,3 +133,15 @@ def test_a_fields_own_analyzer_gives_the_terms_and_loses_no_attribute(new_shop):
     assert match(shop.engine, shop.name, "hemlund settees 200cm")["candidates"]
     wrong = ("cluster", shop.name, "--field", "brand", "--own-analyzer", "--dry-run")
     assert "needs a text field" in shop.commands.refusal(*wrong)
+
+
+def test_an_offer_that_returns_brings_no_second_gtin_into_a_product(new_shop):
+    away = {"a": {"title": WASHER, "gtin": GTIN}}
+    shop = new_shop().create(away | {"b": {"title": f"{WASHER} white"}})
+    shop.cluster("--identifier-field", "gtin")
+    shop.delete("a")
+    shop.cluster("--identifier-field", "gtin")
+    for documents in ({"c": {"title": WASHER, "gtin": "036000291452"}}, away):
+        shop.put(documents)
+        shop.cluster("--identifier-field", "gtin")
+    assert shop.products() == sets("a", "b c")

@@ -11,7 +11,7 @@ from clustercar.catalogue.state.reviews import Judged, Review, Verdict
 from clustercar.evaluation.metrics import scores
 from clustercar.jobs.changes.keys import stable_hash
 from tests.offers import references
-from tests.offers.catalogues import fashion
+from tests.offers.catalogues import fashion, gtin
 from tests.support.shop import PRODUCTS, TITLES, generated, titled
 
 
@@ -35,7 +35,7 @@ def clothes(identified=False):
         f"c{row}": {
             "title": title,
             "product": product,
-            "gtin": product if identified and row % 3 == 0 else None,
+            "gtin": gtin(product) if identified and row % 3 == 0 else None,
         }
         for row, (title, product) in enumerate(zip(*fashion(300), strict=True))
     }

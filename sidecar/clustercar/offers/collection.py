@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,7 +84,8 @@ class Offers:
 
 
 def terms_of_chunk(chunk: str) -> list[str]:
-    return offer_terms(chunk if chunk.isascii() and chunk.isalnum() else spell_out_signs(chunk))
+    is_plain = chunk.isalnum() and chunk.isascii() and len(chunk) < 64
+    return [chunk.lower()] if is_plain else offer_terms(spell_out_signs(chunk))
 
 
 def analysed(
@@ -96,9 +97,13 @@ def analysed(
     for title in titles:
         chunks += map(number_of, title.split())
         chunk_starts.append(len(chunks))
-    of_chunks = list(map(terms_of, chunk_numbers))
-    terms = np.fromiter(map(term_numbers.__getitem__, chain.from_iterable(of_chunks)), np.int32)
-    lengths = np.fromiter(map(len, of_chunks), np.int32)
+    # No list is kept for each chunk, since that many would wake the garbage collector.
+    of_chunks, counts = list[str](), []
+    for found in map(terms_of, chunk_numbers):
+        of_chunks += found
+        counts.append(len(found))
+    terms = np.fromiter(map(term_numbers.__getitem__, of_chunks), np.int32, len(of_chunks))
+    lengths = np.array(counts, np.int32)
     used = np.fromiter(chunks, np.int32, len(chunks))
     starts = np.append(0, np.cumsum(lengths[used], dtype=np.int64))
     shifts = np.repeat((np.cumsum(lengths) - lengths)[used] - starts[:-1], lengths[used])

@@ -28,7 +28,7 @@ def offer_terms(text: str) -> list[str]:
     ['bouilloire', 'norvik', 'k-200', 'electrique', '1,7', 'l']
     """
     if text.isascii():
-        return [text.lower()] if text.isalnum() and len(text) < 64 else _TERM.findall(text.lower())
+        return list(_TERM.findall(text.lower()))
     return [fold(term) for term in _TERM.findall(text)]
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clustercar.catalogue.ledger.ledger import NO_LABEL, NOT_SKIPPED, Ledger
 from clustercar.catalogue.ledger.rows import Rows
@@ -90,12 +91,23 @@ def _welcome_back(ledger: Ledger, arrivals: Places) -> Keys:
     ledger.departed = table[~np.isin(table[:, 0], identity)].ravel()
     _, numbers, counts = np.unique(product, return_inverse=True, return_counts=True)
     joins = (counts[numbers] > 1) | np.isin(product, ledger.product[ledger.live])
+    joins &= ~_meets_another_gtin(ledger, rows, product)
     ledger.product[rows[joins]], ledger.score[rows[joins]] = product[joins], score[joins]
     ledger.representative[rows[joins]] = representative[joins]
     ledger.touch(product[joins])
     claims = np.zeros(len(ledger.rows), np.int64)
     claims[rows[~joins]] = product[~joins]
     return claims
+
+
+def _meets_another_gtin(ledger: Ledger, rows: Places, products: Keys) -> NDArray[np.bool_]:
+    """Whether each of these offers would, in that product. One may have come while it was away."""
+    gtin = ledger.rows.identifier
+    holders = np.flatnonzero(ledger.live & (gtin != 0) & np.isin(ledger.product, products))
+    gtins = np.concatenate([gtin[holders], gtin[rows]])
+    held = np.column_stack([np.concatenate([ledger.product[holders], products]), gtins])
+    product, counts = np.unique(np.unique(held[gtins != 0], axis=0)[:, 0], return_counts=True)
+    return np.asarray((gtin[rows] != 0) & np.isin(products, product[counts > 1]))
 
 
 def take_new_terms(ledger: Ledger, seen: Rows) -> None:

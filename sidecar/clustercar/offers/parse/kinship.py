@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.compiled import inner_kernel
+from clustercar.compiled import inner_kernel, lean_kernel
 from clustercar.offers.parse import attributes
 from clustercar.offers.parse.kinds import CODE, QUANTITY
 from clustercar.offers.parse.lexicon import is_digit
@@ -26,7 +26,7 @@ def _near(a: float, b: float, factor: float) -> bool:
     return bool(min(a, b) * factor >= max(a, b))
 
 
-@inner_kernel
+@lean_kernel
 def same_amount(x: Any, y: Any) -> bool:
     """Two roundings of one quantity, or a quantity or a short code and its bare number."""
     if x["kind"] < y["kind"]:
@@ -50,7 +50,7 @@ def same_amount(x: Any, y: Any) -> bool:
     return bool(_near(a, b, _ROUNDED) if attributes.HAS_UNITS[ours] else a == b)
 
 
-@inner_kernel
+@lean_kernel
 def kinship(text: NDArray[np.uint8], x: Any, y: Any) -> int:
     """The relation of two codes or long numbers."""
     if x["length"] > y["length"]:

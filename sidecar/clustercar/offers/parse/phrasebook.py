@@ -91,6 +91,10 @@ class Phrasebook:
     tags: dict[str, int]
     """The form of each exclusive phrase."""
 
+    @property
+    def has_rules(self) -> bool:
+        return bool((self.tries.edges[:, 0] == RULES).any())
+
     def scope_of(self, rule: Rule) -> int:
         return self.scopes.get(scope_name(rule.category), 0)
 

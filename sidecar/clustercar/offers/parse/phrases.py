@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.compiled import inner_kernel
+from clustercar.compiled import inner_kernel, lean_kernel
 from clustercar.offers.parse.kinds import CODE, LONG_NUMBER, NUMBER, QUANTITY
 from clustercar.offers.parse.lexicon import Lexicon, amount_of, find, is_digit
 from clustercar.offers.parse.phrasebook import (
@@ -153,7 +153,7 @@ def _walk(
     return best, best_end
 
 
-@inner_kernel
+@lean_kernel
 def longest_phrase(
     lexicon: Lexicon,
     tries: Tries,

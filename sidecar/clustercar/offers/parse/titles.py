@@ -57,7 +57,18 @@ def read_titles(
     # Only the part that is filled is ever given memory.
     room = MOST_FORMS * (len(starts) - 1)
     titles = Titles(np.empty(room, np.int32), np.empty(room, np.uint8), np.zeros_like(starts))
-    _read(lexicon, spelt, book.tries, book.waived, book.bundle, terms, starts, scopes, titles)
+    _read(
+        lexicon,
+        spelt,
+        book.tries,
+        book.waived,
+        book.bundle,
+        book.has_rules,
+        terms,
+        starts,
+        scopes,
+        titles,
+    )
     return lexicon, titles
 
 
@@ -307,6 +318,7 @@ def _read(
     tries: Tries,
     waived: NDArray[np.bool_],
     bundle: int,
+    has_rules: bool,
     terms: NDArray[np.int32],
     starts: NDArray[np.int64],
     scopes: NDArray[np.int32],
@@ -316,7 +328,6 @@ def _read(
     words, spare = np.empty(_MOST_WORDS, np.int32), np.empty(_MOST_WORDS, np.int32)
     form_at, kind_at = np.empty(_MOST_READ, np.int32), np.empty(_MOST_READ, np.int8)
     numbers, last_row = np.empty(MOST_NUMBERS, np.float64), np.full(len(forms), NONE, np.int32)
-    has_rules = (tries.edges[:, 0] == RULES).any()
     for row in range(len(starts) - 1):
         scope = scopes[row]
         count = _gather_words(spelt, forms, len(known), terms[starts[row] : starts[row + 1]], words)

@@ -196,11 +196,13 @@ def _unshared(
     """What one side says and the other does not. Returns its squared norms for two cosines."""
     terms, forms = facts.terms, facts.forms
     w0 = w1 = w2 = w3 = np.uint64(0)
+    spellings = 0  # a bit for each class of the words that we lack
     numeric = 0  # a bit for each of their entries that holds a number
     for j in range(len(theirs)):
         numeric |= (kinds.NUMBER <= theirs[j]["kind"] <= kinds.QUANTITY) << j
         if theirs[j]["share"] - their[j]["across"] >= _USUAL:
             term = terms[theirs[j]["form"]]
+            spellings |= 1 << term["spelling"]
             w0, w1 = w0 | term["trigrams0"], w1 | term["trigrams1"]
             w2, w3 = w2 | term["trigrams2"], w3 | term["trigrams3"]
     plain = reliable = mass = 0.0
@@ -250,7 +252,7 @@ def _unshared(
             side[c.STRAY_CODES] -= code * (1 - own[i]["across"]) ** 4 * credit
         if kind <= kinds.LETTERS:
             respelt = _spelt_like(term, (w0, w1, w2, w3))
-            if kind == kinds.WORD and form["length"] > 4:
+            if kind == kinds.WORD and spellings >> term["spelling"] & 1:
                 respelt = max(respelt, _one_slip_from(forms, entry["form"], theirs, their))
             side[c.RESPELT] += lacking * respelt * rarity
             credit = respelt

@@ -148,7 +148,7 @@ def describe(table: Groups, profiles: Profiles, wanted: NDArray[np.int32]) -> No
     features, starts, forms, _ = profiles
     tally = np.zeros(len(forms), _TALLY)
     met = np.empty(MOST_DESCRIBED * MOST_FORMS, np.int32)
-    merits = np.empty(len(met), np.float64)
+    merits = np.empty(len(met), np.int64)
     for number in wanted:
         group = groups[number]
         step, seen, titles, count = 1 + (group["titles"] - 1) // MOST_DESCRIBED, 0, 0, 0
@@ -174,8 +174,11 @@ def describe(table: Groups, profiles: Profiles, wanted: NDArray[np.int32]) -> No
         if count > MOST_FORMS:
             # The commonest in the group; of equals, by a hash.
             for at in range(count):
-                merits[at] = tally[met[at]]["count"] + forms[met[at]]["hash"] / 2.0**64
-            met[:count] = met[:count][np.argsort(-merits[:count])]
+                chance = np.int64(forms[met[at]]["hash"] >> np.uint64(42))
+                merits[at] = -(tally[met[at]]["count"] << 22 | chance) << 32 | met[at]
+            shell_sort(merits, count)
+            for at in range(count):
+                met[at] = merits[at] & 0xFFFFFFFF
             kept = MOST_FORMS
         if titles > 1:
             shell_sort(met, kept)
@@ -195,7 +198,7 @@ def describe(table: Groups, profiles: Profiles, wanted: NDArray[np.int32]) -> No
 @inner_kernel
 def shell_sort(values: NDArray[Any], count: int) -> None:
     """NumPy's own sort would make an array, and compiles slowly."""
-    for gap in (57, 10, 1):
+    for gap in (701, 132, 23, 4, 1):
         for end in range(gap, count):
             value, at = values[end], end
             while at >= gap and values[at - gap] > value:

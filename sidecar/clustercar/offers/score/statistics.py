@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.compiled import inner_kernel, kernel
+from clustercar.compiled import inner_kernel, kernel, lean_kernel
 from clustercar.offers.parse.kinds import CODE, FOR, LONG_NUMBER
 from clustercar.offers.parse.particulars import DESCRIBED, ROLE, ROLE_BITS, Particulars
 from clustercar.offers.parse.profiles import Profiles
@@ -23,6 +23,7 @@ TERM = np.dtype(
         ("opens", np.float32),  # the share of its titles that start with it, as with a brand
         ("one_shop", np.float32),  # how far one shop alone uses it
         ("described_rarity", np.uint8),  # among descriptions, in hundredths
+        ("spelling", np.uint8),  # one of 64 classes, which a word shares with its slips
         ("is_unique", np.bool_),
     ],
     align=True,
@@ -45,6 +46,7 @@ def terms_of(
     _sign(terms, forms, profiles.text)
     total = len(profiles.starts) - 1 + _IMAGINED_TITLES
     terms["rarity"] = np.log(total / np.maximum(uses, 2)) / np.log(total / 2)
+    terms["spelling"] = np.where(forms["core"] < 0, np.arange(len(forms)), forms["core"]) % 64
     terms["is_unique"] = uses == 1
     openings = np.bincount(features["form"][features["place"] == 0], minlength=len(forms))
     terms["opens"] = openings / (uses + 1)
@@ -159,7 +161,7 @@ def _band(term: Any) -> int:
     return min(int(term["rarity"] * _RARITY_BANDS), _RARITY_BANDS - 1)
 
 
-@inner_kernel
+@lean_kernel
 def overlap(profiles: Profiles, terms: NDArray[Any], a: int, b: int) -> float:
     """The share of two profiles' rarity that lies in the forms which both have."""
     features, starts = profiles.features, profiles.starts

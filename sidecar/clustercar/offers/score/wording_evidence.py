@@ -143,6 +143,14 @@ def _is_the_subject(entries: NDArray[Any], form: int, link: int) -> bool:
 
 
 @inner_kernel
+def _links_of(entries: NDArray[Any]) -> int:
+    links = 0
+    for entry in entries:
+        links |= entry["link"]
+    return links
+
+
+@inner_kernel
 def compare_wording(
     terms: NDArray[Any],
     ours: NDArray[Any],
@@ -161,7 +169,10 @@ def compare_wording(
         row[c.IN_BUNDLE] = max(row[c.IN_BUNDLE], abs(small[c.ADDED] - large[c.ADDED]))
     if not shares_a_model(row):
         row[c.IN_NUMBER] = max(row[c.IN_NUMBER], row[c.NUMBER_SWAP])
+    links = _links_of(ours) | _links_of(theirs)
     for link in (kinds.AFTER_FOR, kinds.AFTER_TO):
+        if not links & link:
+            continue
         x, we_are_another = _what_it_fits(ours, own, m, link)
         y, they_are_another = _what_it_fits(theirs, their, n, link)
         we_fit = x != NONE and _is_the_subject(theirs, x, link)

@@ -141,12 +141,10 @@ def from_invention() -> Iterator[Catalogue]:
     for families, count in ((200, 12), (1, 1500)):
         for _ in range(count):
             goods = trades(chance, families)
-            is_alone = families == 1 and chance.random() < 0.95
-            yield (
-                Catalogue.of(INVENTED, 0.7 / count, *goods)
-                if is_alone
-                else _among_others(chance, 0.7 / count, *goods)
-            )
+            if families == 1 and chance.random() < 0.95:
+                yield Catalogue.of(INVENTED, 0.7 / count, *goods)
+            else:
+                yield _among_others(chance, 0.7 / count, *goods)
     for _ in range(40):
         popular = invented.best_seller(chance, chance.choice([30, 200, 1000, 4000]))
         yield _among_others(chance, 0.6 / 40, *popular)

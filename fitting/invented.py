@@ -145,8 +145,7 @@ def wording(chance: random.Random, product: Product, wordiness: float, terseness
         ]
     )
     if is_device and chance.random() < (0.7 if len(product.brand) % 3 == 0 else 0.15):
-        usual = COLOURS[sum(map(ord, product.brand + product.number)) % len(COLOURS)]
-        parts.append(chance.choice([usual, usual, chance.choice(COLOURS)]))
+        parts.append(COLOURS[sum(map(ord, product.brand + product.number)) % len(COLOURS)])
     while chance.random() < wordiness:
         parts.insert(chance.choice([len(parts)] * 5 + [0]), chance.choice(PATTER))
     return " ".join(" ".join(parts).split())

@@ -30,7 +30,7 @@ def lean_kernel(function: Function) -> Function:
 
 
 def inner_kernel(function: Function) -> Function:
-    """A lean one that only kernels may call. It has no way in from Python, which is slow to compile."""
+    """A lean one that only kernels may call, which spares compiling a way in from Python."""
     return _compiled(function, **_INNER)
 
 
@@ -62,7 +62,8 @@ def _compiled(function: Function, **options: Any) -> Function:
     # Numba renews its cache only when a kernel's own file changes, yet it builds in callees and
     # constants from other files. The name, which names the cache file, makes it see those too.
     function.__qualname__ += f"_{_stamp(Path(function.__code__.co_filename).parent)}"
-    compiled = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **options)(function)
+    options |= {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
     # Numba would compile it again for each constant that a caller passes, and each integer width.
     typed = compiled.get_call_template
     compiled.get_call_template = lambda given, named: typed(tuple(map(_widened, given)), named)
@@ -70,8 +71,8 @@ def _compiled(function: Function, **options: Any) -> Function:
 
 
 def _widened(kind: Any) -> Any:
-    kind = numba.types.unliteral(kind)
-    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.signed else kind
+    kind = getattr(kind, "literal_type", kind)
+    return numba.int64 if kind in numba.types.signed_domain else kind
 
 
 @cache

@@ -55,7 +55,7 @@ def sorted_codes(offers: Offers, texts: Unpacked) -> Codes:
 def _gtins_among(codes: list[str], beside_a_gtin: list[bool]) -> list[str]:
     """A short number may check by chance.
 
-    So it is a barcode only where no offer lists it beside one, and half of those of its length check.
+    So it is a barcode only if no offer lists it beside one, and half of those as long check too.
     """
     gtins, balance = list(map(gtin_of, codes)), Counter[int]()
     for code, gtin in zip(codes, gtins, strict=True):

@@ -1,4 +1,4 @@
-"""Titles as forms: phrases read as attributes, and neighbours rejoined into codes."""
+"""Titles as their distinct forms."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,28 +8,23 @@ from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel
 from clustercar.offers.parse import attributes, kinds
-from clustercar.offers.parse.joins import longest_join
-from clustercar.offers.parse.kinds import CODE, LONG_NUMBER, NUMBER, QUANTITY, WORD
+from clustercar.offers.parse.kinds import CODE, NUMBER, QUANTITY, WORD
 from clustercar.offers.parse.lexicon import (
-    NEGATION,
     Lexicon,
     Spelt,
-    may_go_on,
-    quantity,
     read_vocabulary,
 )
+from clustercar.offers.parse.meanings import interpret, shown_by
 from clustercar.offers.parse.phrasebook import (
     CLOTHING,
     INK,
     MOST_NUMBERS,
     NONE,
     RULES,
-    SEEDS,
     Phrasebook,
     Tries,
 )
 from clustercar.offers.parse.phrases import Numbers, Words, longest_phrase
-from clustercar.offers.parse.seed_phrases import SUM
 
 MOST_FORMS = 63
 """A title counts up to this many distinct forms, so that a set of them is one machine word."""
@@ -115,109 +110,6 @@ def _apply_rules(
                 new[kept], kept = output["form"], kept + 1
         at = end
     return kept
-
-
-@inner_kernel
-def _shown_by(forms: NDArray[Any], known: NDArray[Any], words: Words) -> int:
-    """The languages and trades that a title's words give away."""
-    shown, previous = 0, WORD
-    for word in words:
-        kind = forms[word]["kind"] if word >= 0 else WORD
-        sign = forms[word]["core"] if kind == QUANTITY else word
-        # "g" is a unit only after a number, and "5g" is a network.
-        is_measure = NUMBER <= previous <= LONG_NUMBER or (
-            kind == QUANTITY and forms[word]["length"] > 2
-        )
-        if 0 <= sign < len(known):
-            is_idle = known[sign]["is_unit"] and forms[sign]["length"] == 1 and not is_measure
-            shown |= known[sign]["shows"] * (not is_idle)
-        previous = kind
-    return shown
-
-
-@inner_kernel
-def _form_of(lexicon: Lexicon, output: Any, numbers: Numbers) -> int:
-    if output["kind"] != QUANTITY:
-        return int(output["form"])
-    slot = output["slot"]
-    number = numbers[0] + numbers[1] if slot == SUM else numbers[slot] if slot >= 0 else 1
-    amount = output["scale"] * number
-    if output["attribute"] == attributes.PACK and amount <= 1:
-        return NONE
-    # Three digits of a converted amount are what a seller would write: 2 lb is 907 g.
-    is_converted = output["scale"] > 1 and output["scale"] % 1
-    return quantity(lexicon, output["attribute"], amount, 3 if is_converted else 6)
-
-
-@inner_kernel
-def _interpret(
-    lexicon: Lexicon,
-    tries: Tries,
-    waived: NDArray[np.bool_],
-    words: Words,
-    count: int,
-    shown: int,
-    numbers: Numbers,
-    form_at: Words,
-    kind_at: NDArray[np.int8],
-) -> int:
-    """Fill `form_at` and `kind_at` with what the words say, and return how much that is."""
-    text, forms, known = lexicon.text, lexicon.forms, tries.known
-    at = read = 0
-    while at < count:
-        form, number, end = int(words[at]), NONE, at + 1
-        if form == NONE:
-            form_at[read], kind_at[read], read, at = NONE, WORD, read + 1, at + 1
-            continue
-        kind = int(forms[form]["kind"])
-        if form < len(known) or kind != WORD:
-            number, end = longest_phrase(lexicon, tries, SEEDS, words, at, count, shown, 0, numbers)
-        is_one_word = number == NONE or (end == at + 1 and not NUMBER <= kind <= QUANTITY)
-        if is_one_word:
-            end = at + 1
-            if end < count and may_go_on(lexicon.beginnings, forms[form]["hash"]):
-                form, end = longest_join(lexicon, known, words, at, count)
-                number = number if end == at + 1 else NONE
-        if number != NONE:
-            reading = tries.readings[number]
-            shown |= reading["shows"]
-            # What is counted is read too: "20 capsules" are no "20 sachets".
-            if end > at + 1 and NUMBER <= kind <= LONG_NUMBER and reading["end"] > reading["first"]:
-                end = (
-                    at + 1
-                    if tries.outputs[reading["first"]]["attribute"] == attributes.COUNT
-                    else end
-                )
-            for output in tries.outputs[reading["first"] : reading["end"]]:
-                form = _form_of(lexicon, output, numbers)
-                if (
-                    output["attribute"] == attributes.DIMENSIONS
-                    and read
-                    and form == form_at[read - 1] != NONE
-                ):
-                    # Forms are distinct, so the second side of a square takes a minus.
-                    form = quantity(lexicon, output["attribute"], -forms[form]["amount"], 6)
-                if (form != NONE or output["kind"] >= kinds.FOR) and not waived[
-                    output["attribute"]
-                ]:
-                    form_at[read], kind_at[read], read = form, output["kind"], read + 1
-        else:
-            kind = int(forms[form]["kind"])
-            kind = CODE if kind == QUANTITY else kind if kind < QUANTITY else WORD
-            if forms[form]["attribute"] == NEGATION:
-                form_at[read], kind_at[read], read = NONE, kinds.NOT, read + 1
-                form = forms[form]["core"]
-            if kind == WORD and forms[form]["stem"] != NONE:
-                form = forms[form]["stem"]
-            if kind == WORD and forms[form]["length"] <= 3 and text[forms[form]["offset"]] < 128:
-                before = kind_at[read - 1] if read else WORD
-                after = forms[words[end]]["kind"] if end < count and words[end] >= 0 else WORD
-                if NUMBER <= before <= CODE or NUMBER <= after <= LONG_NUMBER:
-                    kind = kinds.LETTERS
-            if not (kind == NUMBER and waived[attributes.NUMBER]):
-                form_at[read], kind_at[read], read = form, kind, read + 1
-        at = end
-    return read
 
 
 @inner_kernel
@@ -334,8 +226,8 @@ def _read(
         if has_rules:
             count = _apply_rules(lexicon, tries, words, count, scope, numbers, spare)
             words, spare = spare, words
-        shown = _shown_by(forms, known, words[:count])
-        read = _interpret(
+        shown = shown_by(forms, known, words[:count])
+        read = interpret(
             lexicon, tries, waived[scope], words, count, shown, numbers, form_at, kind_at
         )
         _drop_totals(forms, form_at[:read], kind_at[:read])

@@ -9,13 +9,12 @@ from clustercar.offers.parse import attributes, kinds
 from clustercar.offers.parse.kinship import same_amount
 from clustercar.offers.score import columns as c
 from clustercar.offers.score.facts import Floats
+from clustercar.offers.score.shared_codes import is_outweighed
 
 _STATED = 0.4
 """A group is sure of a value from this share of its titles. The silent ones must not water it
 down, or they would bridge two values."""
 _MARKED, _LEAST_SHARE, _FEW = 0.5, 0.1, 2
-# By `SHARED_CODE_LENGTH`, which is a tenth of a code's length.
-_MODEL, _ARTICLE, _STOCK_NUMBER = 0.45, 0.65, 0.75
 
 
 @inner_kernel
@@ -91,19 +90,6 @@ def _is_made_for_something(entries: NDArray[Any]) -> bool:
 
 
 @inner_kernel
-def _is_outweighed(row: Floats, column: int, question: int, both_state_it: bool) -> bool:
-    """By a shared code. The longer that is, the more of the product it settles."""
-    if column == c.IN_MEASURE:
-        return shares_a_model(row)
-    if question == attributes.PACK and both_state_it:
-        return bool(row[c.SHARED_CODE_LENGTH] >= _STOCK_NUMBER)
-    is_a_detail = (
-        question in (attributes.PACK, attributes.EDITION) or attributes.IS_PACKED[question]
-    )
-    return is_a_detail and shares_an_article(row)
-
-
-@inner_kernel
 def compare_attributes(
     forms: NDArray[Any],
     ours: NDArray[Any],
@@ -127,17 +113,15 @@ def compare_attributes(
             conflict = max(x, y) if attributes.IS_WHOLE[question] else min(x, y)
             conflict *= min(1, our_top / _STATED) * min(1, their_top / _STATED)
         else:
-            conflict = (
-                attributes.IS_MARKED[attribute]
-                * min(1, max(x * our_top, y * their_top) / _MARKED) ** 3
-            )
+            stated = min(1, max(x * our_top, y * their_top) / _MARKED)
+            conflict = attributes.IS_MARKED[attribute] * stated**3
             # "Filter for X" may well be a spare or a copy, without saying so.
             if question in (attributes.PART, attributes.COPY):
                 conflict *= not _is_made_for_something(theirs if our_top else ours)
         column = c.WEIGHED + attributes.CONFLICT[attribute]
         weighed = c.MEASURE_CONFLICT if column == c.IN_MEASURE else c.ATTRIBUTE_CONFLICT
         row[weighed] = max(row[weighed], conflict)
-        if not _is_outweighed(row, column, question, our_top * their_top > 0):
+        if not is_outweighed(row, column, question, our_top * their_top > 0):
             row[column] = max(row[column], conflict)
 
 
@@ -155,11 +139,8 @@ def _other_numbers(
     sure = _STATED if titles <= _FEW else 1
     for at, entry in enumerate(ours):
         form = forms[entry["form"]]
-        if (
-            not kinds.NUMBER <= entry["kind"] <= kinds.QUANTITY
-            or own[at]["across"]
-            or not form["amount"]
-        ):
+        is_a_number = kinds.NUMBER <= entry["kind"] <= kinds.QUANTITY and form["amount"] != 0
+        if not is_a_number or own[at]["across"]:
             continue
         if entry["kind"] == kinds.QUANTITY and attributes.HAS_UNITS[form["attribute"]]:
             continue
@@ -191,15 +172,3 @@ def compare_numbers(
             _other_numbers(forms, theirs, ours, their, own, titles[1]) if x else (0.0, False)
         )
         row[c.IN_NUMBER] = max(row[c.IN_NUMBER], x * y * (ours_is_bare or theirs_is_bare))
-
-
-@inner_kernel
-def shares_a_model(row: Floats) -> bool:
-    """Then two sellers more likely describe different sides of one thing."""
-    return bool(row[c.SHARED_CODE_LENGTH] >= _MODEL)
-
-
-@inner_kernel
-def shares_an_article(row: Floats) -> bool:
-    """A code so long that it names the very article, in its edition and its usual pack."""
-    return bool(row[c.SHARED_CODE_LENGTH] >= _ARTICLE)

@@ -19,8 +19,8 @@ from clustercar.offers.parse.particulars import (
     ROLE_BITS,
 )
 from clustercar.offers.score import columns as c
-from clustercar.offers.score.attribute_evidence import shares_a_model
 from clustercar.offers.score.facts import Facts, Floats
+from clustercar.offers.score.shared_codes import shares_a_model
 
 # A conflict in price sets in at the first of these ratios, and is whole at the second.
 _DOUBTFUL, _ABSURD = np.log(4), np.log(8)

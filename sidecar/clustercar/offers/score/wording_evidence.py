@@ -9,8 +9,8 @@ from clustercar.compiled import inner_kernel
 from clustercar.offers.parse import kinds
 from clustercar.offers.parse.phrasebook import NONE
 from clustercar.offers.score import columns as c
-from clustercar.offers.score.attribute_evidence import shares_a_model, shares_an_article
 from clustercar.offers.score.facts import Floats
+from clustercar.offers.score.shared_codes import shares_a_model, shares_an_article
 
 _EDGE, _UNKNOWN = -2, -3
 _NAMED_BY_AN_EDITION = (kinds.NUMBER, kinds.LONG_NUMBER, kinds.CODE, kinds.VARIANT)

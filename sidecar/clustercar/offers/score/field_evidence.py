@@ -207,8 +207,8 @@ def compare_fields(
     large: Floats,
 ) -> None:
     _prices_and_requirements(facts.requirement, ours, theirs, row)
-    row[c.PRICE_GAP] *= facts.price_trust
-    row[c.IN_PRICE] *= facts.price_trust
+    for column in (c.HAS_PRICES, c.PRICE_GAP, c.NEAR_PRICE, c.SAME_PRICE, c.IN_PRICE):
+        row[column] *= facts.price_trust
     _names(facts, ours, theirs, our_title, their_title, row)
     our_norm, dot, our_stray = _descriptions(facts, ours, theirs, row)
     their_norm, _, their_stray = _descriptions(facts, theirs, ours, row)

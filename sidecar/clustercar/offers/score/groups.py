@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.compiled import inner_kernel, kernel
+from clustercar.compiled import inner_kernel, kernel, lean_kernel
 from clustercar.offers.parse.kinds import AFTER_FOR, KIND
 from clustercar.offers.parse.phrasebook import NONE
 from clustercar.offers.parse.profiles import Profiles
@@ -131,12 +131,12 @@ def make_room(table: Groups, profiles: Profiles, wanted: NDArray[np.int32], used
     return used
 
 
-@inner_kernel
+@lean_kernel
 def earliness(place: int) -> int:
     return 400 // (4 + place)
 
 
-@inner_kernel
+@lean_kernel
 def prominence(early: int) -> float:
     """In the search for candidates, a title's first form weighs 1, and its last ones 0.6."""
     return 0.6 + 0.004 * early

@@ -55,7 +55,7 @@ def test_published_weights_add_up_to_the_score():
 
 def test_a_new_title_is_told_where_it_would_go():
     def joined(title, identifier=None):
-        found = explainer().match(offers_of([title], None, [identifier]), 5)
+        (found,) = explainer().match(offers_of([title], None, [identifier]), 5)
         return [each.cluster for each in found if each.joins]
 
     assert joined("zenta m-30 256 gb phone") == [1]

@@ -9,6 +9,7 @@ import orjson
 from numpy.typing import NDArray
 
 from clustercar.errors import InputError
+from clustercar.library.growing import GrowingPartition
 from clustercar.library.partition import Partition
 from clustercar.offers.clustering import Models
 from clustercar.offers.collection import Offers
@@ -19,16 +20,17 @@ from clustercar.offers.versions import CURRENT_VERSIONS
 _FORMAT = 1
 _OF_OFFERS = ("terms", "starts", "merchants", "identifiers", "prices")
 Arrays = dict[str, NDArray[Any]]
-Partitions = dict[object, Partition]
+Partitions = dict[object, GrowingPartition]
 
 
 def write_archive(path: Path, params: dict[str, Any], results: Arrays, parts: Partitions) -> None:
+    wholes = {key: part.whole for key, part in parts.items()}
     head = {
         "format": _FORMAT,
         "model": CURRENT_VERSIONS.model,
         "params": params,
         "results": list(results),
-        "partitions": [(key, part.titles, part.offers.vocabulary) for key, part in parts.items()],
+        "partitions": [(key, part.titles, part.offers.vocabulary) for key, part in wholes.items()],
     }
     try:
         options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATETIME
@@ -36,9 +38,9 @@ def write_archive(path: Path, params: dict[str, Any], results: Arrays, parts: Pa
     except TypeError as error:
         raise InputError(f"Cannot save a title or a partition's name: {error}.") from error
     arrays: dict[str, Any] = results | {"head": np.frombuffer(text, np.uint8)}
-    for number, part in enumerate(parts.values()):
+    for number, (key, part) in enumerate(wholes.items()):
         own = {name: getattr(part.offers, name) for name in _OF_OFFERS}
-        own |= {"labels": part.labels, "products": part.products}
+        own |= {"labels": part.labels, "products": parts[key].products, "counted": parts[key].counted}
         own |= vars(part.verdicts) | vars(part.clustering) | part.models.arrays()
         arrays |= {f"{number} {name}": array for name, array in own.items()}
     with path.open("wb") as file:
@@ -62,13 +64,14 @@ def read_archive(path: Path) -> tuple[dict[str, Any], Arrays, Partitions]:
 
         # A model is of no use to code that gathers other evidence.
         stored = {name: own(name) for name in vars(Models())}
-        parts[tuple(key) if isinstance(key, list) else key] = Partition(
+        whole = Partition(
             Offers(vocabulary, *map(own, _OF_OFFERS)),
             titles,
             own("labels"),
             Verdicts(own("pairs"), own("same")),
             Clustering(own("cluster"), own("score"), own("representative")),
-            own("products"),
             Models.from_arrays(stored) if head["model"] == CURRENT_VERSIONS.model else Models(),
         )
+        growing = GrowingPartition((whole,), own("products"), int(own("counted")))
+        parts[tuple(key) if isinstance(key, list) else key] = growing
     return head["params"], {name: arrays[name] for name in head["results"]}, parts

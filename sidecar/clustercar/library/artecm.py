@@ -24,12 +24,13 @@ from clustercar.library.columns import (
     texts_of,
     verdicts_of,
 )
+from clustercar.library.growing import GrowingPartition
 from clustercar.library.partition import Partition
 from clustercar.offers.clustering import extend
 from clustercar.offers.collection import Offers
 from clustercar.offers.details import CATEGORY, as_text, with_details
 from clustercar.offers.labels import labels
-from clustercar.offers.matcher import NOTHING, UNPLACED
+from clustercar.offers.matcher import NOTHING, UNPLACED, Clustering
 from clustercar.offers.rules import checked_rules, read_rules
 from clustercar.offers.settings import Settings
 
@@ -56,7 +57,7 @@ class ArteCM:
         self._rules = checked_rules(listed)
         Settings(similarity, epsilon, eta, self._rules)
         self.similarity, self.epsilon, self.eta, self.rules = similarity, epsilon, eta, rules
-        self._partitions: dict[object, Partition] = {}
+        self._partitions: dict[object, GrowingPartition] = {}
 
     def __repr__(self) -> str:
         return f"ArteCM({', '.join(f'{k}={v!r}' for k, v in self.get_params().items())})"
@@ -100,14 +101,13 @@ class ArteCM:
         found, scores = np.zeros(len(texts), np.int64), np.zeros(len(texts), np.float32)
         batches = self._batches(texts, fields, partitions, y, pairs)
         # All are placed before any is kept, so that a refusal changes nothing.
-        placed = [(key, rows, part.placed(self._settings)) for key, (rows, part) in batches.items()]
-        for key, rows, part in placed:
-            added = int(part.clustering.cluster.max()) + 1 - len(part.products)
+        placed = [(key, rows, *self._placed(key, new)) for key, (rows, new) in batches.items()]
+        for key, rows, part, clustering in placed:
+            added = max(0, int(clustering.cluster.max()) + 1 - len(part.products))
             products = np.concatenate([part.products, following + np.arange(added)])
             following += added
             self._partitions[key] = replace(part, products=products)
-            found[rows] = products[part.clustering.cluster[-len(rows) :]]
-            scores[rows] = part.clustering.score[-len(rows) :]
+            found[rows], scores[rows] = products[clustering.cluster], clustering.score
         self.labels_, self.scores_ = found, scores
         return self
 
@@ -123,9 +123,10 @@ class ArteCM:
             raise InputError("This ArteCM has no offers yet. Call fit or partial_fit first.")
         texts = texts_of(titles)
         found = np.zeros(len(texts), np.int64)
-        for rows, part in self._batches(texts, fields, partitions).values():
-            cluster = part.placed(self._settings).clustering.cluster[-len(rows) :]
-            found[rows] = np.append(part.products, UNPLACED)[cluster.clip(max=len(part.products))]
+        for key, (rows, new) in self._batches(texts, fields, partitions).items():
+            part, clustering = self._placed(key, new)
+            cluster = clustering.cluster.clip(max=len(part.products))
+            found[rows] = np.append(part.products, UNPLACED)[cluster]
         return found
 
     @property
@@ -136,8 +137,8 @@ class ArteCM:
         """A readable name for each product, by its number."""
         names: dict[int, str] = {}
         for part in self._partitions.values():
-            asked = range(len(part.products))
-            found = labels(part.offers, part.clustering, part.titles.__getitem__, asked)
+            asked, whole = range(len(part.products)), part.whole
+            found = labels(whole.offers, whole.clustering, whole.titles.__getitem__, asked)
             names.update(zip(part.products.tolist(), found, strict=True))
         return [names[product] for product in range(len(names))]
 
@@ -154,9 +155,8 @@ class ArteCM:
         if not any(truth := label_names(y, len(texts)) or []):
             raise InputError("`score` needs `y`, the true product of at least some offers.")
         found = np.zeros(len(texts), np.int64)
-        fresh = self._unfitted()._batches(texts, fields, partitions)
-        for key, (rows, part) in fresh.items():
-            model = self._partitions.get(key, part).models.in_use
+        for key, (rows, part) in self._batches(texts, fields, partitions).items():
+            model = self._partitions[key].parts[0].models.in_use if key in self._partitions else None
             placed = extend(part.offers, self._settings, NOTHING.with_room_for(len(rows)), model)
             found[rows] = found.max() + 1 + placed.cluster
         is_known = np.array(truth) != ""
@@ -186,6 +186,9 @@ class ArteCM:
     def _settings(self) -> Settings:
         return Settings(self.similarity, self.epsilon, self.eta, self._rules)
 
+    def _placed(self, key: object, new: Partition) -> tuple[GrowingPartition, Clustering]:
+        return self._partitions.get(key, GrowingPartition()).with_offers(new, self._settings)
+
     def _unfitted(self) -> Self:
         unfitted = copy(self)
         unfitted._partitions = {}
@@ -199,7 +202,7 @@ class ArteCM:
         y: Column = None,
         pairs: Pairs = None,
     ) -> dict[object, tuple[list[int], Partition]]:
-        """For each partition, its rows among the titles, and itself with them appended."""
+        """For each partition, its rows among the titles, and their offers."""
         size, rows_of = len(titles), defaultdict[object, list[int]](list)
         columns = details_of(fields, size)
         names, verdicts = label_names(y, size) or [""] * size, verdicts_of(pairs, size)
@@ -223,6 +226,5 @@ class ArteCM:
                 [names[row] for row in rows],
                 judged,
             )
-            old = self._partitions.get(key)
-            batches[key] = rows, old.followed_by(part) if old else part
+            batches[key] = rows, part
         return batches

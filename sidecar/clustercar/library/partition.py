@@ -1,6 +1,7 @@
 """The offers that the library has clustered together, and what they have taught it."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 from clustercar.errors import InputError
 from clustercar.offers.clustering import Models, extend, full_run, retaught
 from clustercar.offers.collection import Offers, key_of
+from clustercar.offers.link.neighbourhood import Indexed, OfferIndex
+from clustercar.offers.lookups import Lookup
 from clustercar.offers.matcher import NOTHING, Clustering
 from clustercar.offers.settings import Settings
 from clustercar.offers.verdicts import NO_VERDICTS, Verdicts
@@ -21,8 +24,6 @@ class Partition:
     """A key for each offer's given label, or 0."""
     verdicts: Verdicts = NO_VERDICTS
     clustering: Clustering = NOTHING
-    products: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
-    """The number that callers see, for each of the partition's own clusters."""
     models: Models = field(default_factory=Models)
 
     @classmethod
@@ -40,11 +41,24 @@ class Partition:
             titles=self.titles + new.titles,
             labels=np.append(self.labels, new.labels),
             verdicts=self.verdicts.followed_by(later),
+            clustering=self.clustering.followed_by(new.clustering),
         )
+
+    def __len__(self) -> int:
+        return len(self.titles)
+
+    @cached_property
+    def indexed(self) -> Indexed:
+        product = self.clustering.cluster.astype(np.int64) + 1
+        return Indexed(OfferIndex.of(self.identified), product, np.ones(len(self), np.bool_))
+
+    @cached_property
+    def by_cluster(self) -> Lookup:
+        return Lookup.of(self.clustering.cluster)
 
     def placed(self, settings: Settings) -> "Partition":
         """The first offers get a full run, and later ones leave the earlier where they are."""
-        offers, earlier = self._with_labels_as_identifiers(), len(self.clustering.cluster)
+        offers, earlier = self.identified, len(self.clustering.cluster)
         lessons = self.verdicts[self.verdicts.in_force()]
         binding = self._label_chains().followed_by(lessons)
         binding = binding[binding.in_force()] if len(lessons) else binding
@@ -62,7 +76,8 @@ class Partition:
             )
         return replace(self, clustering=found, models=models)
 
-    def _with_labels_as_identifiers(self) -> Offers:
+    @cached_property
+    def identified(self) -> Offers:
         """A label takes an identifier of its offers where it can, and so draws others with it."""
         identifiers, keys, taken = self.offers.identifiers.copy(), dict[int, int](), {0}
         rows = np.flatnonzero(self.labels)

@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 from clustercar.offers.collection import Offers
 from clustercar.offers.learn.from_identifiers import Estimate, Rehearsals
 from clustercar.offers.learn.from_verdicts import taught_model
+from clustercar.offers.link.counting import statistics_of
 from clustercar.offers.link.honouring import honouring
 from clustercar.offers.link.linker import link
 from clustercar.offers.matcher import NOTHING, Clustering, Matcher
 from clustercar.offers.product import ProductMatcher
 from clustercar.offers.published import PublishedMatcher
+from clustercar.offers.score.fixed_statistics import FEWEST_TO_FIX, Statistics
 from clustercar.offers.score.model import Model, shipped_model
+from clustercar.offers.score.parsed import Parsed
 from clustercar.offers.settings import Settings
 from clustercar.offers.verdicts import NO_VERDICTS, Verdicts
 
@@ -28,6 +31,7 @@ __all__ = [
     "full_run",
     "matcher_for",
     "retaught",
+    "statistics_to_fix",
 ]
 
 
@@ -58,11 +62,13 @@ class FullRun:
     clustering: Clustering
     models: Models = field(default_factory=Models)
     estimate: Estimate = field(default_factory=Estimate)
+    parsed: Parsed | None = None
 
 
-def matcher_for(offers: Offers, settings: Settings, model: Model | None = None) -> Matcher:
+def matcher_for(offers: Offers, settings: Settings, model: Model | None = None, fixed: Statistics | None = None) -> Matcher:
+    """With `fixed`, the offers are a part of the catalogue that it describes."""
     if settings.similarity == "product":
-        return ProductMatcher(offers, model, settings.rules)
+        return ProductMatcher(offers, model, settings.rules, fixed)
     return PublishedMatcher(offers, typed=settings.similarity == "typed")
 
 
@@ -102,7 +108,7 @@ def full_run(
         known = known.without(np.flatnonzero(hidden))
     found = matcher.place(known, *thresholds, binding)
     found = honouring(found, binding, np.zeros(len(offers), np.bool_))
-    return FullRun(found.renumbered(), models, estimate)
+    return FullRun(found.renumbered(), models, estimate, parsed)
 
 
 def extend(
@@ -111,27 +117,38 @@ def extend(
     known: Clustering,
     model: Model | None = None,
     verdicts: Verdicts = NO_VERDICTS,
+    fixed: Statistics | None = None,
 ) -> Clustering:
     """Place the offers whose cluster is -1. New clusters get higher numbers; none is merged."""
     if (known.cluster >= 0).all():
         return known
     if len(offers) == 1:
         return Clustering(np.zeros(1, np.int32), np.ones(1, np.float32), np.ones(1, np.bool_))
-    found = matcher_for(offers, settings, model).place(known, *settings.thresholds, verdicts)
+    found = matcher_for(offers, settings, model, fixed).place(known, *settings.thresholds, verdicts)
     is_settled = known.cluster >= 0
     is_open = np.asarray(~is_settled[verdicts.pairs].all(axis=1))
     return honouring(found, verdicts[is_open], is_settled)
 
 
 def retaught(
-    offers: Offers, settings: Settings, known: Clustering, models: Models, teaching: Verdicts
+    offers: Offers, settings: Settings, known: Clustering, models: Models, teaching: Verdicts, fixed: Statistics | None = None
 ) -> Models:
     """After the verdicts have changed."""
     if settings.similarity != "product" or not len(teaching):
         return replace(models, from_verdicts=None)
-    matcher = ProductMatcher(offers, models.in_use, settings.rules)
+    matcher = ProductMatcher(offers, models.in_use, settings.rules, fixed)
     both = models.from_identifiers or shipped_model(), matcher.model
     taught = taught_model(
         matcher.offers, known, matcher.identifier, both, settings.thresholds, teaching
     )
     return replace(models, from_verdicts=taught)
+
+
+def statistics_to_fix(
+    offers: Offers, settings: Settings, known: Clustering, parsed: Parsed | None = None
+) -> Statistics | None:
+    """None for a catalogue that is always judged whole. `parsed` spares reading it again."""
+    if settings.similarity != "product" or len(offers) < FEWEST_TO_FIX:
+        return None
+    parsed = parsed or ProductMatcher(offers, None, settings.rules).offers
+    return statistics_of(parsed, known, offers.merchants)

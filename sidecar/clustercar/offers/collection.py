@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,15 +52,13 @@ class Offers:
         said = (title if says_something(title) else "" for title in titles)
         return cls.of_terms(*analysed(said, terms_of_chunk))
 
-    def one(self, row: int) -> "Offers":
-        terms, own = self.terms[self.starts[row] : self.starts[row + 1]], slice(row, row + 1)
-        used, numbers = np.unique(np.append(BREAK, terms), return_inverse=True)
-        return Offers(
-            [self.vocabulary[term] for term in used[1:]],
-            numbers[1:].astype(np.int32) - 1,
-            np.array([0, len(terms)]),
-            *(self.merchants[own], self.identifiers[own], self.prices[own]),
-        )
+    def take(self, rows: NDArray[np.intp]) -> "Offers":
+        """With only the vocabulary that they use."""
+        lengths = self.starts[rows + 1] - self.starts[rows]
+        vocabulary, terms = in_use(self.vocabulary, self.terms[places_in(self.starts, rows)[1]])
+        prices = self.prices[rows] if len(self.prices) else self.prices
+        starts = np.append(0, np.cumsum(lengths))
+        return Offers(vocabulary, terms, starts, self.merchants[rows], self.identifiers[rows], prices)
 
     def followed_by(self, others: "Offers") -> "Offers":
         """These offers and then the others, over one vocabulary."""
@@ -81,6 +80,20 @@ class Offers:
             np.concatenate([self.identifiers, others.identifiers]),
             prices,
         )
+
+
+def places_in(starts: NDArray[np.int64], rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], Any]:
+    """For all items of these rows: the place in `rows` that each comes from, and its own."""
+    lengths = starts[rows + 1] - starts[rows]
+    owner = np.repeat(np.arange(len(rows)), lengths)
+    return owner, np.arange(len(owner)) + (starts[rows] - (np.cumsum(lengths) - lengths))[owner]
+
+
+def in_use(names: Sequence[str], numbers: NDArray[np.int32]) -> tuple[list[str], NDArray[np.int32]]:
+    """The names that these numbers stand for, and the numbers among those. -1 stays as it is."""
+    used, renumbered = np.unique(numbers[numbers >= 0]), np.empty(len(names) + 1, np.int32)
+    renumbered[used], renumbered[-1] = np.arange(len(used)), -1
+    return [names[number] for number in used.tolist()], renumbered[numbers]
 
 
 def terms_of_chunk(chunk: str) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from clustercar.offers.clustering import matcher_for
 from clustercar.offers.collection import Offers
 from clustercar.offers.matcher import AppliedRule, Clustering, Contribution, Evidence, Matcher, Term
+from clustercar.offers.score.fixed_statistics import Statistics
 from clustercar.offers.score.model import Model
 from clustercar.offers.settings import Settings
 
@@ -44,15 +45,20 @@ class Explainer:
     """Changes nothing, so threads may share one."""
 
     def __init__(
-        self, offers: Offers, settings: Settings, clustering: Clustering, model: Model | None = None
+        self,
+        offers: Offers,
+        settings: Settings,
+        clustering: Clustering,
+        model: Model | None = None,
+        fixed: Statistics | None = None,
     ) -> None:
-        self._model = model
+        self._model, self._fixed = model, fixed
         self._offers, self._settings, self._clustering = offers, settings, clustering
         self._epsilon, self._eta = settings.thresholds
 
     @cached_property
     def _matcher(self) -> Matcher:
-        return matcher_for(self._offers, self._settings, self._model)
+        return matcher_for(self._offers, self._settings, self._model, self._fixed)
 
     def explain(self, row: int, other_row: int | None = None) -> Explanation:
         """An offer against another, or else against the least likely of its product."""
@@ -84,21 +90,23 @@ class Explainer:
 
     def candidates(self, row: int, limit: int) -> list[Candidate]:
         """The best products other than the offer's own, even if under epsilon."""
-        scores = self._matcher.rivals(int(row), self._clustering)
+        (scores,) = self._matcher.rivals(np.array([row]), self._clustering)
         scores.pop(int(self._clustering.cluster[row]), None)
         return _ranked(scores, None, limit)
 
-    def match(self, new: Offers, limit: int) -> list[Candidate]:
-        """The best products for one new offer. The one that a run would put it in comes first."""
-        matcher = matcher_for(self._offers.followed_by(new), self._settings, self._model)
-        row, known = len(self._offers), self._clustering.with_room_for(1)
-        scores, placed = matcher.rivals(row, known), matcher.place(known, self._epsilon, self._eta)
-        home = int(placed.cluster[row])
-        if home > known.cluster.max():
-            return _ranked(scores, None, limit)
-        if scores.get(home, 0) < self._epsilon:
-            scores[home] = 1.0  # by an identifier or an equal title
-        return _ranked(scores, home, limit)
+    def match(self, new: Offers, limit: int) -> list[list[Candidate]]:
+        """The best products for each new offer. The one that a run would put it in comes first."""
+        offers, known = self._offers.followed_by(new), self._clustering.with_room_for(len(new))
+        matcher = matcher_for(offers, self._settings, self._model, self._fixed)
+        rows, last = np.flatnonzero(known.cluster < 0), known.cluster.max()
+        placed, found = matcher.place(known, self._epsilon, self._eta), []
+        for row, scores in zip(rows, matcher.rivals(rows, known), strict=True):
+            home = int(placed.cluster[row]) if placed.cluster[row] <= last else None
+            if home is not None and scores.get(home, 0) < self._epsilon:
+                # By an identifier, an equal title, or another of the new offers.
+                scores[home] = float(placed.score[row])
+            found.append(_ranked(scores, home, limit))
+        return found
 
     def _fellows(self, row: int) -> list[int]:
         """Its product's other offers, the weakest first. One with its identifier is in no doubt."""

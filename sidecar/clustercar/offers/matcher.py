@@ -27,6 +27,12 @@ class Clustering:
             np.concatenate([self.representative, np.zeros(count, np.bool_)]),
         )
 
+    def take(self, rows: NDArray[np.intp] | slice) -> "Clustering":
+        return Clustering(self.cluster[rows], self.score[rows], self.representative[rows])
+
+    def followed_by(self, later: "Clustering") -> "Clustering":
+        return Clustering(*map(np.append, vars(self).values(), vars(later).values()))
+
     def without(self, rows: NDArray[np.intp]) -> "Clustering":
         """The same, with these offers to be placed again."""
         cluster = self.cluster.copy()
@@ -105,5 +111,5 @@ class Matcher(Protocol):
 
     def compare(self, row: int, other: int, known: Clustering) -> Evidence: ...
 
-    def rivals(self, row: int, known: Clustering) -> dict[int, float]:
-        """The clusters near an offer, each with the score that epsilon would be held against."""
+    def rivals(self, rows: NDArray[np.intp], known: Clustering) -> list[dict[int, float]]:
+        """The clusters near each offer, with the scores that epsilon would be held against."""

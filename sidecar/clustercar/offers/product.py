@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clustercar.offers.collection import Offers
 from clustercar.offers.link.grouping import Grouping
@@ -14,6 +15,7 @@ from clustercar.offers.parse.applied_rules import applied_rules
 from clustercar.offers.rules import Rules
 from clustercar.offers.score.contributions import contributions
 from clustercar.offers.score.facts import Floats
+from clustercar.offers.score.fixed_statistics import Statistics
 from clustercar.offers.score.model import Model, shipped_model
 from clustercar.offers.score.parsed import parsed
 from clustercar.offers.score.terms import paired_terms
@@ -24,8 +26,8 @@ _EFFORT_TO_EXPLAIN = 4
 
 
 class ProductMatcher:
-    def __init__(self, offers: Offers, model: Model | None = None, rules: Rules = ()) -> None:
-        self.offers, self.model = parsed(offers, rules), model or shipped_model()
+    def __init__(self, offers: Offers, model: Model | None = None, rules: Rules = (), fixed: Statistics | None = None) -> None:
+        self.offers, self.model = parsed(offers, rules, fixed), model or shipped_model()
         self.identifier, self._given, self._rules = self.offers.identifier, offers, rules
 
     def place(
@@ -42,28 +44,30 @@ class ProductMatcher:
         profile = self.offers.profile
         terms = paired_terms(self.offers, int(profile[row]), int(profile[other]))
         grouping, groups = self._title_by_title(np.array([[row, other]], np.int32), known)
-        rules = applied_rules(self._given.one(row), self._given.one(other), self._rules)
+        rules = applied_rules(self._given.take(np.array([row, other])), self._rules)
         if groups[0, 0] == groups[0, 1]:
             return Evidence(1.0, *terms, rules=rules)
         score = float(grouping.probabilities(self.model, groups)[0])
         steps = contributions(self.model, grouping.evidence(groups)[0])
         return Evidence(score, *terms, *steps, rules)
 
-    def rivals(self, row: int, known: Clustering) -> dict[int, float]:
-        alone = replace(
-            self.offers, apart=self.offers.apart | (np.arange(len(known.cluster)) == row)
-        )
-        known = known.without(np.array([row]))
-        grouping = seeded(
-            alone, known, np.where(known.cluster < 0, 0, self.identifier), NO_VERDICTS
-        )
-        own = grouping.group_of([row])
+    def rivals(self, rows: NDArray[np.intp], known: Clustering) -> list[dict[int, float]]:
+        apart = self.offers.apart.copy()
+        apart[rows], known = True, known.without(rows)
+        identifier = np.where(known.cluster < 0, 0, self.identifier)
+        alone = replace(self.offers, apart=apart, in_store=self.offers.in_store * (known.cluster >= 0))
+        grouping = seeded(alone, known, identifier, NO_VERDICTS)
+        own = grouping.group_of(rows)
         found, cosines = grouping.neighbours(own, _EFFORT_TO_EXPLAIN)
-        near = found[cosines > 0]
-        grouping.neighbours(near)
-        scores = grouping.probabilities(self.model, np.column_stack([own.repeat(len(near)), near]))
+        asked, places = np.nonzero((cosines > 0) & grouping.groups["settled"][found])
+        near = found[asked, places]
+        grouping.neighbours(np.unique(near))
+        scores = grouping.probabilities(self.model, np.column_stack([own[asked], near]))
         clusters = known.cluster[grouping.groups["first"][near]]
-        return dict(zip(clusters.tolist(), scores.tolist(), strict=True))
+        rivals: list[dict[int, float]] = [{} for _ in rows]
+        for place, cluster, score in zip(asked.tolist(), clusters.tolist(), scores.tolist(), strict=True):
+            rivals[place][cluster] = score
+        return rivals
 
     def _title_by_title(self, pairs: Numbers, known: Clustering) -> tuple[Grouping, Numbers]:
         """The products of these offers taken apart, as before a first pass; and their groups."""

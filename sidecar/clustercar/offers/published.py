@@ -93,7 +93,10 @@ class PublishedMatcher:
         unshared = [term for term in described if term.term != term.other_term]
         return Evidence(self.similarity(row, other), shared, [], unshared)
 
-    def rivals(self, row: int, known: Clustering) -> dict[int, float]:
+    def rivals(self, rows: NDArray[np.intp], known: Clustering) -> list[dict[int, float]]:
+        return [self._rivals_of(row, known) for row in rows.tolist()]
+
+    def _rivals_of(self, row: int, known: Clustering) -> dict[int, float]:
         others = np.flatnonzero(known.stand_ins())
         others = others[others != row]
         totals = np.bincount(known.cluster[others], _similarities(self._sets, row, others))

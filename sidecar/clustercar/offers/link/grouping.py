@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import on_all_cores
-from clustercar.offers.link.candidates import KEPT, fill_cosines, post, search
+from clustercar.offers.link.candidates import KEPT, Postings, fill_cosines, post, search
 from clustercar.offers.link.passes import Numbers, roots
 from clustercar.offers.parse.phrasebook import NONE
 from clustercar.offers.score.columns import WIDTH
 from clustercar.offers.score.evidence import list_evidence
 from clustercar.offers.score.facts import Facts, Floats
+from clustercar.offers.score.fixed_statistics import USUAL_SHAPE
 from clustercar.offers.score.group_particulars import (
     PARTICULAR,
     SPAN,
@@ -64,7 +65,7 @@ class Grouping:
         started_in = self._started_in[offers]
         return roots(self.groups, started_in.ravel()).reshape(started_in.shape)
 
-    def renew(self, changed: Numbers, recount: bool = True) -> None:
+    def renew(self, changed: Numbers) -> None:
         """After these groups have taken others in."""
         profiles = self._parsed.profiles
         self.living = self.living[self.groups["parent"][self.living] == self.living]
@@ -74,32 +75,37 @@ class Grouping:
         on_all_cores(lambda first, end: describe(table, profiles, changed[first:end]), len(changed))
         if len(self._spans):
             self._list_particulars(changed)
-        if recount:
-            count_in_groups(self._terms, profiles.forms, table, self.living)
-            self._catalogue = self._catalogue_columns()
+        fixed = self._parsed.fixed
+        self.usual = fixed.usual.copy() if fixed else np.zeros(USUAL_SHAPE)
+        products = fixed.products if fixed else 0
+        count_in_groups(self._terms, profiles.forms, table, self.living, products, self.usual)
         self.facts = Facts(
             self.groups,
             self._entries,
             self._terms,
             profiles.forms,
             profiles.text,
-            self._parsed.strictness,
-            self._catalogue,
+            self._parsed.habits.strictness,
+            fixed.catalogue if fixed else self._catalogue_columns(),
             self._spans,
             self._particulars,
             self._parsed.requirement,
             float(self._parsed.price_trust),
         )
-        self._postings = post(self.facts, self.living)
+        self._posted: Postings | None = None
+
+    def _postings(self) -> Postings:
+        self._posted = self._posted or post(self.facts, self.living)
+        return self._posted
 
     def neighbours(self, wanted: Numbers, effort: int = 1) -> tuple[Numbers, Floats]:
         """For each wanted group a row of its nearest, and their cosines, padded with zeros."""
         found = np.zeros((len(wanted), KEPT * effort), np.int32)
-        cosines = np.zeros(found.shape, np.float32)
+        cosines, postings = np.zeros(found.shape, np.float32), self._postings()
 
         def work(first: int, end: int) -> None:
             part = slice(first, end)
-            search(self.groups, self._postings, wanted[part], found[part], cosines[part], effort)
+            search(self.groups, postings, wanted[part], found[part], cosines[part], effort)
 
         on_all_cores(work, len(wanted))
         return found, cosines
@@ -110,10 +116,11 @@ class Grouping:
     def judged(self, model: Model, pairs: Numbers, known: Floats) -> tuple[Floats, Floats]:
         """As by `judge_pairs`. Of the `known` cosines, those that are NaN are filled in."""
         found, left = np.empty((2, len(pairs)), np.float32)
+        pairs, postings = np.ascontiguousarray(pairs, np.int32), self._postings()
 
         def work(first: int, end: int) -> None:
             part = slice(first, end)
-            fill_cosines(self._postings, pairs[part], known[part])
+            fill_cosines(postings, pairs[part], known[part])
             judge_pairs(self.facts, model, pairs[part], known[part], found[part], left[part])
 
         on_all_cores(work, len(pairs))
@@ -122,10 +129,11 @@ class Grouping:
     def evidence(self, pairs: Numbers) -> Floats:
         cosines = np.full(len(pairs), np.nan, np.float32)
         found = np.empty((len(pairs), WIDTH), np.float32)
+        pairs, postings = np.ascontiguousarray(pairs, np.int32), self._postings()
 
         def work(first: int, end: int) -> None:
             part = slice(first, end)
-            fill_cosines(self._postings, pairs[part], cosines[part])
+            fill_cosines(postings, pairs[part], cosines[part])
             list_evidence(self.facts, pairs[part], cosines[part], found[part])
 
         on_all_cores(work, len(pairs))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from clustercar.offers.collection import Offers
 from clustercar.offers.details import unpacked
 from clustercar.offers.matcher import AppliedRule
@@ -14,15 +16,14 @@ from clustercar.offers.parse.spelling import spell, spelt_words
 from clustercar.offers.rules import Rules, attributes_named, rule_name
 
 
-def applied_rules(first: Offers, second: Offers, rules: Rules) -> list[AppliedRule]:
-    """Each of the two is a single offer."""
-    required = requirements_of(read(first.followed_by(second), rules), rules)
+def applied_rules(pair: Offers, rules: Rules) -> list[AppliedRule]:
+    required = requirements_of(read(pair, rules), rules)
     found = [
         AppliedRule(name, "they agree" if agree else "they differ", not agree)
         for name, agree in required.compared(0, 1)
     ]
-    for offer in (first, second) if rules else ():
-        found += _on_reading(offer, rules)
+    for row in (0, 1) if rules else ():
+        found += _on_reading(pair.take(np.array([row])), rules)
     return list(dict.fromkeys(found))
 
 

@@ -28,12 +28,15 @@ class Profiles(NamedTuple):
 
 
 def profiles_of(
-    titles: Titles, forms: NDArray[Any], text: NDArray[np.uint8]
+    titles: Titles, forms: NDArray[Any], text: NDArray[np.uint8], least_uses: Any = 0
 ) -> tuple[Profiles, NDArray[np.int32]]:
-    """The profiles, and each title's profile. Titles with equal sets of forms share one."""
+    """The profiles, and each title's profile. Titles with equal sets of forms share one.
+
+    `least_uses` are those of each form in the catalogue from which these titles were taken.
+    """
     hashes = np.ascontiguousarray(forms["hash"])
     rows, title_of = _distinct(*_fingerprints(titles, hashes))
-    uses = _count(titles, rows, len(forms))
+    uses = np.maximum(_count(titles, rows, len(forms)), least_uses)
     order = np.argsort(_sort_keys(titles, rows, uses, hashes), kind="stable")
     rows = rows[order]
     starts = np.zeros(len(rows) + 1, np.int64)

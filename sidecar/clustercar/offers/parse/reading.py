@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.offers.collection import Offers
+from clustercar.offers.collection import Offers, places_in
 from clustercar.offers.details import CATEGORY, Unpacked, unpacked
 from clustercar.offers.parse.phrasebook import Phrasebook, phrasebook, scope_name
 from clustercar.offers.parse.short_forms import with_initials_written_out
@@ -33,13 +33,6 @@ class Reading:
         """All forms of these texts, after the place in `texts` that each comes from."""
         owner, places = places_in(self.read.starts, texts)
         return owner, self.read.form[places]
-
-
-def places_in(starts: NDArray[np.int64], rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], Any]:
-    """For all items of these rows: the place in `rows` that each comes from, and its own."""
-    lengths = starts[rows + 1] - starts[rows]
-    owner = np.repeat(np.arange(len(rows)), lengths)
-    return owner, np.arange(len(owner)) + (starts[rows] - (np.cumsum(lengths) - lengths))[owner]
 
 
 def read(offers: Offers, rules: Rules) -> Reading:

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.offers.collection import key_of
+from clustercar.offers.collection import key_of, places_in
 from clustercar.offers.details import ATTRIBUTE
 from clustercar.offers.parse import attributes
 from clustercar.offers.parse.kinds import KIND, NEGATED, QUANTITY
 from clustercar.offers.parse.phrasebook import phrasebook
-from clustercar.offers.parse.reading import Reading, places_in
+from clustercar.offers.parse.reading import Reading
 from clustercar.offers.rules import Rules, attributes_named, rule_name
 
 _MIX = np.uint64(0xD6E8FEB86659FD93)

@@ -14,7 +14,7 @@ from clustercar.offers.parse.reading import read
 from clustercar.offers.parse.requirements import requirements_of
 from clustercar.offers.rules import Rules
 from clustercar.offers.score import shops
-from clustercar.offers.score.facts import Floats
+from clustercar.offers.score.fixed_statistics import Statistics
 from clustercar.offers.score.statistics import overlap, terms_of
 from clustercar.offers.score.twins import twins_of
 
@@ -25,7 +25,7 @@ Mask = NDArray[np.bool_]
 class Parsed:
     profiles: Profiles
     terms: NDArray[Any]
-    strictness: Floats
+    habits: shops.Habits
     price_trust: float
     particulars: Particulars
     requirement: NDArray[np.int32]
@@ -39,35 +39,33 @@ class Parsed:
     in_store: NDArray[np.int32]
     shop: NDArray[np.int32]
     apart: Mask
+    spellings: NDArray[np.int32]
+    """Of each form, how often it is written as a word, whatever that is then read as."""
+    fixed: Statistics | None
+    """Of the catalogue, where these offers are only a part of it."""
 
 
-def parsed(offers: Offers, rules: Rules = ()) -> Parsed:
+def parsed(offers: Offers, rules: Rules = (), fixed: Statistics | None = None) -> Parsed:
     reading = read(offers, rules)
     codes, required = sorted_codes(offers, reading.texts), requirements_of(reading, rules)
     particulars = particulars_of(reading, codes, required, offers.prices)
-    profiles, profile = profiles_of(reading.titles, reading.forms, reading.text)
+    spellings = reading.forms["uses"].copy()
+    least_uses = fixed.uses_of(reading.forms["hash"]) if fixed else 0
+    profiles, profile = profiles_of(reading.titles, reading.forms, reading.text, least_uses)
     del reading
     shop = shops.numbered(offers.merchants)
-    strictness, apart = shops.habits(profiles, profile, shop)
+    habits = fixed.habits_of(offers.merchants) if fixed else shops.habits(profiles, profile, shop)
+    apart = shops.kept_apart(habits, profiles, profile, shop)
     apart |= (np.diff(profiles.starts) == 0)[profile]
-    terms = terms_of(profiles, profile, shop, particulars)
+    terms = terms_of(profiles, profile, shop, particulars, fixed)
 
     def trusted(keys: NDArray[np.int64]) -> NDArray[np.int32]:
         return trusted_identifiers(
             required.parting(keys), lambda a, b: overlap(profiles, terms, profile[a], profile[b])
         )
 
-    twin, price_trust = twins_of(profiles, profile, particulars)
+    twin, price_trust = twins_of(profiles, profile, particulars, fixed and fixed.price_trust)
     return Parsed(
-        *(
-            profiles,
-            terms,
-            strictness,
-            price_trust,
-            particulars,
-            required.requirement,
-            profile,
-            twin,
-        ),
-        *(trusted(codes.gtin), trusted(codes.in_store), shop, apart),
+        *(profiles, terms, habits, price_trust, particulars, required.requirement, profile, twin),
+        *(trusted(codes.gtin), trusted(codes.in_store), shop, apart, spellings, fixed),
     )

@@ -22,8 +22,10 @@ _WEAK_EVIDENCE = 0.1
 class Habits(NamedTuple):
     strictness: NDArray[np.float32]
     """Of each shop, from 0 (it repeats products freely) to 1 (it never does)."""
-    apart: NDArray[np.bool_]
-    """Offers that stay alone: a strict shop's ninety "washing machine" are ninety products."""
+    usual: np.float32
+    """The same of a shop that has shown nothing yet."""
+    are_known: bool
+    """Whether enough offers have a code to tell."""
 
 
 def numbered(merchants: NDArray[np.int64]) -> NDArray[np.int32]:
@@ -40,15 +42,14 @@ def habits(profiles: Profiles, profile: NDArray[np.int32], shop: NDArray[np.int3
     Titles without such a code count only towards the habit of all shops together, and are
     repeats only if they are equal.
     """
-    shops, apart = int(shop.max()) + 1, np.zeros(len(shop), np.bool_)
-    if shops == 1:
-        return Habits(np.zeros(1, np.float32), apart)
+    if (shops := int(shop.max()) + 1) == 1:
+        return Habits(np.zeros(1, np.float32), np.float32(0), False)
     code, forms = rarest_codes(profiles)[profile], profiles.forms
     coded = (code != NONE) & (forms["length"][code] >= _SHORTEST_TELLING_CODE)
     coded &= forms["uses"][code] <= _MOST_TITLES_OF_A_PRODUCT
     product = np.where(coded, code, len(forms) + profile).astype(np.int64)
-    _, first, listing, listings = np.unique(
-        product * shops + shop, return_index=True, return_inverse=True, return_counts=True
+    _, listing, listings = np.unique(
+        product * shops + shop, return_inverse=True, return_counts=True
     )
     repeated = (listings[listing] > 1) & (shop > 0)
     accompanied = np.bincount(product)[product] > 1
@@ -60,13 +61,19 @@ def habits(profiles: Profiles, profile: NDArray[np.int32], shop: NDArray[np.int3
     repeats /= np.bincount(shop, evidence * coded, shops) + _PRIOR_OFFERS
     strictness = np.clip(1 - repeats, 0, 1).astype(np.float32)
     strictness[0] = 0
-    apart = (
-        (code == NONE)
-        & (strictness[shop] > 1 - _SELDOM)
-        & (evidence[coded].sum() >= _ENOUGH_EVIDENCE)
-    )
-    apart[first] = False
-    return Habits(strictness, apart)
+    are_known = bool(evidence[coded].sum() >= _ENOUGH_EVIDENCE)
+    return Habits(strictness, np.float32(max(0, 1 - usual)), are_known)
+
+
+def kept_apart(
+    habits: Habits, profiles: Profiles, profile: NDArray[np.int32], shop: NDArray[np.int32]
+) -> NDArray[np.bool_]:
+    """Offers that stay alone: a strict shop's ninety "washing machine" are ninety products."""
+    if not habits.are_known:
+        return np.zeros(len(shop), np.bool_)
+    apart = (rarest_codes(profiles)[profile] == NONE) & (habits.strictness[shop] > 1 - _SELDOM)
+    apart[np.unique(profile.astype(np.int64) << 32 | shop, return_index=True)[1]] = False
+    return np.asarray(apart)
 
 
 @kernel

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel, lean_kernel
-from clustercar.offers.parse.kinds import CODE, FOR, LONG_NUMBER
+from clustercar.offers.parse.kinds import CODE, LONG_NUMBER
 from clustercar.offers.parse.particulars import DESCRIBED, ROLE, ROLE_BITS, Particulars
 from clustercar.offers.parse.profiles import Profiles
 from clustercar.offers.parse.slips import starts_letter
+from clustercar.offers.score.fixed_statistics import BEHAVIOUR, RARITY_BANDS, Statistics
 from clustercar.offers.score.groups import MOST_DESCRIBED, Groups
 
 TERM = np.dtype(
@@ -25,13 +26,13 @@ TERM = np.dtype(
         ("described_rarity", np.uint8),  # among descriptions, in hundredths
         ("spelling", np.uint8),  # one of 64 classes, which a word shares with its slips
         ("is_unique", np.bool_),
+        ("is_fixed", np.bool_),  # counted in more offers than are at hand
     ],
     align=True,
 )
 # A handful of titles says little about rarity, so they count as part of this many.
 _IMAGINED_TITLES = 1000
 _IMAGINED_PAIRS = 3.0
-_RARITY_BANDS = 4
 CODE_WEIGHT = 1.5
 
 
@@ -40,25 +41,45 @@ def terms_of(
     profile: NDArray[np.int32],
     shop: NDArray[np.int32],
     particulars: Particulars,
+    fixed: Statistics | None,
 ) -> NDArray[Any]:
     forms, features = profiles.forms, profiles.features
     terms, uses = np.zeros(len(forms), TERM), forms["uses"]
     _sign(terms, forms, profiles.text)
-    total = len(profiles.starts) - 1 + _IMAGINED_TITLES
-    terms["rarity"] = np.log(total / np.maximum(uses, 2)) / np.log(total / 2)
+    terms["rarity"] = rarity_of(uses, max(len(profiles.starts) - 1, fixed.titles if fixed else 0))
     terms["spelling"] = np.where(forms["core"] < 0, np.arange(len(forms)), forms["core"]) % 64
     terms["is_unique"] = uses == 1
     openings = np.bincount(features["form"][features["place"] == 0], minlength=len(forms))
     terms["opens"] = openings / (uses + 1)
     if len(described := particulars.keys[particulars.keys & ROLE == DESCRIBED] >> ROLE_BITS):
-        uses, total = np.bincount(described, minlength=len(forms)), len(profile) + _IMAGINED_TITLES
-        terms["described_rarity"] = 100 * np.log(total / np.maximum(uses, 2)) / np.log(total / 2)
+        uses = np.bincount(described, minlength=len(forms))
+        offers = max(len(profile), fixed.offers if fixed else 0)
+        terms["described_rarity"] = 100 * rarity_of(uses, offers)
     if shop.any():
         sizes = np.bincount(shop)
         terms["one_shop"] = _one_shop(
             profiles, profile, shop, np.argsort(shop, kind="stable"), sizes
         )
+    if fixed:
+        _take_what_was_counted(terms, profiles, fixed)
     return terms
+
+
+def rarity_of(uses: NDArray[Any], among: int) -> NDArray[np.float64]:
+    total = among + _IMAGINED_TITLES
+    return np.asarray(np.log(total / np.clip(uses, 2, total)) / np.log(total / 2))
+
+
+def _take_what_was_counted(terms: NDArray[Any], profiles: Profiles, fixed: Statistics) -> None:
+    """A form whose titles are all at hand is counted anew, so that the new offers count too."""
+    known, counted = fixed.find(profiles.forms["hash"])
+    described = terms["described_rarity"]
+    described[known] = np.minimum(described[known], counted["described_rarity"])
+    is_fixed = counted["uses"] > np.bincount(profiles.features["form"], minlength=len(terms))[known]
+    known, counted = known[is_fixed], counted[is_fixed]
+    terms["is_fixed"][known] = True
+    for name in BEHAVIOUR:
+        terms[name][known] = counted[name]
 
 
 @kernel
@@ -111,9 +132,17 @@ def _one_shop(
 
 @kernel
 def count_in_groups(
-    terms: NDArray[Any], forms: NDArray[Any], table: Groups, living: NDArray[np.int32]
+    terms: NDArray[Any],
+    forms: NDArray[Any],
+    table: Groups,
+    living: NDArray[np.int32],
+    products: int,
+    usual: NDArray[np.float64],
 ) -> None:
-    """Renew the numbers that depend on the products as they stand."""
+    """Renew the numbers that depend on the products as they stand.
+
+    `usual` says how the forms of each kind and rarity recur. If it is all zeros, it is counted.
+    """
     groups, _, entries = table
     # For each form: its groups, its titles, those with company, those that agree, and pairs.
     sums = np.zeros((len(terms), 5), np.float32)
@@ -131,22 +160,22 @@ def count_in_groups(
                 sums[form, 2] += votes
                 sums[form, 3] += votes * (holders - 1) / (titles - 1)
                 sums[form, 4] += holders * (holders - 1)
-    usual = np.zeros((FOR + 1, _RARITY_BANDS, 2))
-    for form in range(len(terms)):
+    for form in range(0 if usual.any() else len(terms)):
         kind, band = forms[form]["kind"], _band(terms[form])
         usual[kind, band, 0] += sums[form, 2]
         usual[kind, band, 1] += sums[form, 3]
-    total = len(living) + _IMAGINED_TITLES
+    total = max(len(living), products) + _IMAGINED_TITLES
     for form in range(len(terms)):
         term, kind = terms[form], forms[form]["kind"]
         is_code = LONG_NUMBER <= kind <= CODE
         accompanied, agreeing = usual[kind, _band(term), 0], usual[kind, _band(term), 1]
         prior = (agreeing + 10 * (0.8 if is_code else 0.6)) / (accompanied + 10)
-        term["reliability"] = (sums[form, 3] + _IMAGINED_PAIRS * prior) / (
-            sums[form, 2] + _IMAGINED_PAIRS
-        )
-        term["purity"] = sums[form, 4] / (sums[form, 1] * (sums[form, 1] - 1) + _IMAGINED_PAIRS)
-        term["group_rarity"] = np.log(total / max(sums[form, 0], 2)) / np.log(total / 2)
+        if not term["is_fixed"]:
+            term["reliability"] = (sums[form, 3] + _IMAGINED_PAIRS * prior) / (
+                sums[form, 2] + _IMAGINED_PAIRS
+            )
+            term["purity"] = sums[form, 4] / (sums[form, 1] * (sums[form, 1] - 1) + _IMAGINED_PAIRS)
+            term["group_rarity"] = np.log(total / max(sums[form, 0], 2)) / np.log(total / 2)
         rarity = (term["rarity"] + term["group_rarity"]) / 2 * (0.7 if term["is_unique"] else 1)
         term["weight"] = (
             rarity
@@ -158,7 +187,7 @@ def count_in_groups(
 
 @inner_kernel
 def _band(term: Any) -> int:
-    return min(int(term["rarity"] * _RARITY_BANDS), _RARITY_BANDS - 1)
+    return min(int(term["rarity"] * RARITY_BANDS), RARITY_BANDS - 1)
 
 
 @lean_kernel

@@ -22,12 +22,12 @@ _IMAGINED_TWINS, _TOO_OFTEN = 100, 0.04
 
 
 def twins_of(
-    profiles: Profiles, profile: NDArray[np.int32], particulars: Particulars
+    profiles: Profiles, profile: NDArray[np.int32], particulars: Particulars, trust: float | None
 ) -> tuple[NDArray[np.int32], float]:
     """They have one profile, brand, part number and required values, and no gap in their prices.
 
-    Also returns how far prices can be trusted, from 0 to 1: where currencies are mixed, even equal
-    titles often have wildly different ones.
+    Also returns how far prices can be trusted, from 0 to 1, unless that is given: where currencies
+    are mixed, even equal titles often have wildly different ones.
     """
     keys, starts, log_price = particulars
     if not len(keys):
@@ -46,7 +46,8 @@ def twins_of(
     priced, opens = priced[order], np.diff(market[order], prepend=np.uint64(0)) != 0
     steps = np.diff(log_price[priced], prepend=0) * ~opens
     wild = np.count_nonzero(steps > _WILD) / (np.count_nonzero(steps) + _IMAGINED_TWINS)
-    trust = float(np.clip(2 - 2 * wild / _TOO_OFTEN, 0, 1))
+    if trust is None:
+        trust = float(np.clip(2 - 2 * wild / _TOO_OFTEN, 0, 1))
     gaps = np.cumsum(steps * trust > _USUAL_SPREAD)
     sums[priced] += (gaps - np.maximum.accumulate(gaps * opens)).astype(np.uint64)
     return np.unique(sums, return_inverse=True)[1].astype(np.int32), trust

@@ -11,3 +11,6 @@ PRODUCT_FIELDS: dict[str, Any] = {
     "score": {"type": "float"},
 }
 PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE = (f"{NAMESPACE}.{name}" for name in PRODUCT_FIELDS)
+SEAL = "seal"
+SEAL_FIELD = {SEAL: {"type": "keyword", "index": False, "doc_values": False}}
+"""Only on an offer that was matched on its way in."""

@@ -2,8 +2,8 @@
 
 import pytest
 
-from clustercar.catalogue.inspection import match
 from tests.offers.kinds import KINDS
+from tests.support.matching import match
 
 WASHER, GTIN = "Norvik W240 washing machine", "4006381333931"
 KEYWORDS = {name: {"type": "keyword"} for name in ("mpn", "size", "currency", "case")}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from clustercar.catalogue.inspection import match
+from tests.support.matching import match
 from tests.support.shop import TITLES, TOASTER, generated, titled
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from clustercar.catalogue.inspection import match
 from clustercar.engine.client import Engine
 from clustercar.engine.connection import Connection
 from tests.support.catalogues import product_ids, small_catalogue, unclustered_catalogue
 from tests.support.commands import Commands
 from tests.support.engines import PASSWORD, elasticsearch
 from tests.support.indices import create_index, hits, put
+from tests.support.matching import match
 from tests.support.sidecar import running_sidecar
 
 pytestmark = pytest.mark.security

@@ -30,11 +30,12 @@ def save(store, arrays):
 
 
 def stored(store):
-    return Snapshot(store, "0").load()["column"][0]
+    (arrays,) = Snapshot(store, "0").load().values()
+    return arrays["column"][0]
 
 
 def is_commit(request):
-    return request.path.startswith("/_bulk") and b'"columns"' in request.body
+    return request.path.startswith("/_bulk") and b'"segments"' in request.body
 
 
 @pytest.mark.parametrize("is_first_commit", [True, False])
@@ -62,4 +63,4 @@ def test_the_pieces_of_a_commit_that_lost_are_dropped(store, stalling, proxy):
     with pytest.raises(BusyError):
         save(stalling, SECOND)
     drop_unlisted_pieces(store)
-    assert (len(store.all(PIECE, [])), stored(store)) == (1, 1)
+    assert (len(store.all(PIECE, [])), stored(store)) == (2, 1)  # The column, and its table.

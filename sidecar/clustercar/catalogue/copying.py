@@ -11,11 +11,13 @@ from clustercar.catalogue.run.plan import RunPlan, prepare
 from clustercar.catalogue.run.request import CheckedRequest, Request, audiences_of
 from clustercar.catalogue.run.rounds import run_round
 from clustercar.catalogue.state.catalogue import Catalogue
+from clustercar.catalogue.state.corrections import SUCCESSOR
 from clustercar.catalogue.state.formats import CatalogueStore
-from clustercar.catalogue.state.ledgers import load_ledger
+from clustercar.catalogue.state.ledgers import StoredLedger
 from clustercar.catalogue.state.moving import copy_decisions, copy_ledger
 from clustercar.catalogue.state.views import View
 from clustercar.catalogue.write.fields import Placement, updates_of
+from clustercar.catalogue.write.summary import name_summary_after
 from clustercar.engine import bulk
 from clustercar.engine.client import Json, index_path
 from clustercar.engine.errors import EngineError
@@ -25,12 +27,11 @@ from clustercar.errors import ClustercarError, MappingError
 from clustercar.jobs.changes.partitions import Partition, partitions_of, source_digest
 from clustercar.jobs.changes.ragged import Places
 from clustercar.jobs.executors.executor import Executor
-from clustercar.jobs.state.snapshots import Snapshot
 from clustercar.jobs.writing import copy_target
 from clustercar.jobs.writing.copies import copy_documents
 from clustercar.jobs.writing.fetching import Portions
 from clustercar.jobs.writing.targets import Target
-from clustercar.names import PRODUCT_FIELDS, PRODUCT_ID
+from clustercar.names import PRODUCT_FIELDS, PRODUCT_ID, SEAL_FIELD
 
 
 def copy_into(
@@ -44,7 +45,7 @@ def copy_into(
 ) -> Json:
     """`before` is the source's digest from before it was read. Failures go into `report`."""
     engine = executor.engine
-    copy_target.create_target(engine, view.indices, name, PRODUCT_FIELDS)
+    copy_target.create_target(engine, view.indices, name, PRODUCT_FIELDS | SEAL_FIELD)
     try:
         copy_target.prepare_target(engine, view.source, view.indices, name, PRODUCT_FIELDS)
         partitions = list(partitions_of(engine, view.source, plan.key_field, PRODUCT_ID))
@@ -86,6 +87,8 @@ def copy_into(
         copy_target.switch_alias(engine, alias, name)
     if alias == view.source:
         _follow_the_copy(executor, plan.catalogue, alias)
+    elif alias:
+        name_summary_after(engine, alias, name)
     return {"into": name, "copied": copied, "alias": alias, "source_changed": not unchanged}
 
 
@@ -93,14 +96,15 @@ def _copy_partition(
     executor: Executor, partition: Partition, source: str, targets: dict[str, Target], name: str
 ) -> Report:
     engine, report = executor.engine, Report()
-    if (ledger := load_ledger(Snapshot(CatalogueStore(engine, source), partition.name))) is None:
+    if not (stored := StoredLedger.opened(CatalogueStore(engine, source), partition.name)):
         return report
-    living, portions = ledger.living, Portions(engine)
+    ledger = stored.segments.whole()
+    living, portions, placement = ledger.living, Portions(engine), Placement.of(ledger)
     if len(np.unique(ledger.rows.id_hash[living])) < len(living):
         raise _collision(source)
 
     def copy(rows: Places) -> Report:
-        updates = updates_of(ledger.rows, Placement.of(ledger), rows)
+        updates = updates_of(ledger.rows, placement, rows)
         outcomes = copy_documents(engine, source, targets, updates, name, portions)
         copied = Report(written=outcomes.written)
         for place, reason in outcomes.skipped.items():
@@ -124,6 +128,11 @@ def _hand_over_state(
         CatalogueStore(executor.engine, plan.catalogue.source),
         CatalogueStore(executor.engine, name),
     )
+    if plan.copy:  # Ids that only it has retired; those of the source are written over them.
+        theirs.create()
+        theirs.put_many(
+            SUCCESSOR, CatalogueStore(executor.engine, plan.copy).all(SUCCESSOR).items()
+        )
     copy_decisions(ours, theirs)
     list(executor.spread(partial(_copy_ledger, source=ours.source, name=name), partitions))
     catalogue = replace(

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from clustercar.catalogue.indices import summary_index
-from clustercar.catalogue.ledger.ledger import NOT_SKIPPED, Ledger
-from clustercar.catalogue.ledger.stamps import product_text
+from clustercar.catalogue.ledger.ledger import NOT_SKIPPED
 from clustercar.catalogue.lookup import partition_with
 from clustercar.catalogue.place.binding import bind
 from clustercar.catalogue.place.following import follow
 from clustercar.catalogue.place.placing import Placed
 from clustercar.catalogue.place.replay import apply_new
 from clustercar.catalogue.place.rulings import rulings_on
+from clustercar.catalogue.place.surroundings import around_decisions
 from clustercar.catalogue.read.scanner import OfferScanner
 from clustercar.catalogue.report import Report
 from clustercar.catalogue.run.partition import commit_and_write
@@ -21,7 +21,7 @@ from clustercar.catalogue.run.plan import RunPlan
 from clustercar.catalogue.state.catalogue import Catalogue
 from clustercar.catalogue.state.corrections import Correction
 from clustercar.catalogue.state.formats import CatalogueStore
-from clustercar.catalogue.state.ledgers import load_ledger
+from clustercar.catalogue.state.ledgers import StoredLedger
 from clustercar.catalogue.state.reviews import Decisions, Review
 from clustercar.catalogue.state.views import View, view_of
 from clustercar.catalogue.write.summary import ensure_summary
@@ -32,7 +32,6 @@ from clustercar.jobs.access import whole_source
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.executors.threads import ThreadExecutor
 from clustercar.jobs.state.lease import WRITER, Lease
-from clustercar.jobs.state.snapshots import Snapshot
 from clustercar.jobs.writing import checks
 from clustercar.jobs.writing.targets import Target
 
@@ -55,30 +54,30 @@ class Edit:
     engine: Engine
     view: View
     partition: Partition
-    snapshot: Snapshot
-    ledger: Ledger
+    stored: StoredLedger
 
     @classmethod
     def opened(cls, engine: Engine, view: View, partitions: Iterable[str]) -> "Iterator[Edit]":
         """Each of these that has a ledger, one after the other."""
         store = CatalogueStore(engine, view.source)
-        for each in (Snapshot(store, name) for name in dict.fromkeys(partitions)):
-            if ledger := load_ledger(each):
-                partition = partition_with(engine, view, each.notes["value"])
-                yield cls(engine, view, partition, each, ledger)
+        for name in dict.fromkeys(partitions):
+            if stored := StoredLedger.opened(store, name):
+                yield cls(engine, view, partition_with(engine, view, stored.notes["value"]), stored)
 
-    def apply(self, decisions: Decisions, named: list[int], is_undo: bool) -> "Outcome":
-        """`named` are the rows that the new decision points at."""
-        engine, view, ledger, notes = self.engine, self.view, self.ledger, self.snapshot.notes
+    def apply(self, decisions: Decisions, correction: Correction | None = None) -> "Outcome":
+        """`correction` is the one that is new or has just been undone."""
+        engine, view, notes = self.engine, self.view, self.stored.notes
         catalogue, targets, name = view.clustered, self.targets(), self.partition.name
         ensure_summary(engine, view.source)
+        ledger = (draft := around_decisions(self.stored, decisions)).ledger
         bound, before = bind(ledger, decisions.corrections, name), ledger.product.copy()
+        named = [row for each in bound if each.correction == correction for row in each.named]
         settings, rulings = catalogue.recipe.settings, rulings_on(ledger, bound, decisions.reviews)
         retirements = apply_new(ledger, bound, notes["applied"], settings)
         follow(ledger, rulings, settings, name, notes["reviewed"], retirements)
         # What was skipped before is reported again only if this decision names or moves it.
         ledger.skip_reason[ledger.product != before] = NOT_SKIPPED
-        if not is_undo:
+        if correction and correction.undone_at is None:
             ledger.skip_reason[named] = NOT_SKIPPED
         skipped = ledger.rows.addresses(ledger.skipped())
 
@@ -88,11 +87,11 @@ class Edit:
         )
         placed = Placed(ledger, retirements, Report())
         report = commit_and_write(
-            ThreadExecutor(engine), plan, self.partition, self.snapshot, placed, notes
+            ThreadExecutor(engine), plan, self.partition, draft, placed, notes
         )
         earlier = {(address.index, address.id) for address in skipped}
         return Outcome(
-            list(map(product_text, ledger.product[named].tolist())),
+            list(map(ledger.id_texts(), ledger.product[named].tolist())),
             report.written,
             max(0, report.failed - len(skipped)) + report.waiting,
             [each for each in report.failures if (each["_index"], each["_id"]) not in earlier],
@@ -102,7 +101,7 @@ class Edit:
 
     def targets(self) -> dict[str, Target]:
         """Offers that no run has been allowed to update get the correction with the next copy."""
-        in_use = self.ledger.indices_in_use
+        in_use = self.stored.segments.indices_in_use
         indices = [index for index in self.view.indices if index.name in in_use]
         if not all(index.uuid in self.view.clustered.consented for index in indices):
             return {}

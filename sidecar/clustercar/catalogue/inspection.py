@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from functools import partial
 
-from clustercar.catalogue.lookup import locate, partition_of, partition_with
+import numpy as np
+
+from clustercar.catalogue.ledger.segments import SegmentedLedger
+from clustercar.catalogue.lookup import by_partition, locate, partition_of
 from clustercar.catalogue.read.analysis import analysis_for
-from clustercar.catalogue.read.fields import key_field_of
 from clustercar.catalogue.read.scanner import as_cell, offers_of
-from clustercar.catalogue.recipe import PARTITION, TITLE
-from clustercar.catalogue.state.views import View, view_of
+from clustercar.catalogue.recipe import PARTITION, Recipe
+from clustercar.catalogue.state.views import view_of
 from clustercar.catalogue.visible import Visible
 from clustercar.engine.client import Engine, Json
-from clustercar.engine.scan import search
 from clustercar.errors import InputError
-from clustercar.jobs.changes.partitions import Value
-from clustercar.offers.details import ATTRIBUTE
+from clustercar.jobs.changes.keys import Keys
+from clustercar.offers.details import ATTRIBUTE, Cell
 
+MAX_MATCHED = 1_000
 _CANDIDATES = 3
 
 
@@ -24,7 +26,12 @@ def explain(engine: Engine, index: str, offer: str, other: str | None = None) ->
     """An offer against the least likely other offer of its product, or against another offer."""
     view = view_of(engine, index)
     located = [locate(engine, view, name) for name in (offer, other) if name is not None]
-    visible = Visible(engine, view, partition_of(engine, view, located))
+
+    def concerned(ledger: SegmentedLedger) -> Keys:
+        named = ledger.with_keys(np.array([each.key for each in located]))
+        return np.append(named.product, ledger.nearest(named.rows.every_offer))
+
+    visible = Visible(engine, view, partition_of(engine, view, located), concerned)
     places = [visible.place(each.row_in(visible.ledger)) for each in located]
     explanation = asdict(visible.explainer.explain(*places))
     compared = explanation.pop("other_row")
@@ -37,56 +44,40 @@ def explain(engine: Engine, index: str, offer: str, other: str | None = None) ->
     }
 
 
-def match(
-    engine: Engine,
-    index: str,
-    title: str | Sequence[str],
-    partition: Value = None,
-    attributes: Json | None = None,
-    **fields: Any,
-) -> Json:
-    """The product that a new offer would join, or None, and the nearest ones.
+def match(engine: Engine, index: str, offers: Sequence[Json]) -> list[Json]:
+    """For each new offer the product that it would join, or None, and the nearest ones.
 
-    `title` may be a list, with one text for each field of the catalogue. `fields` are by role.
+    An offer has its values by role, and `attributes` by field. Its `title` may be a list, with one
+    text for each field of the catalogue.
     """
     view = view_of(engine, index)
-    catalogue = view.clustered
-    home = partition_with(engine, view, _as_indexed(engine, view, partition))
-    visible = Visible(engine, view, home)
-    if not visible.ledger.live.any():
-        if home.field and partition is None:
+    recipe, found = view.clustered.recipe, dict[int, Json]()
+    analysis = analysis_for(engine, view, recipe, view.clustered.analyzer, may_create=False)
+    given = [_by_role(index, recipe, offer) for offer in offers]
+    for home, places in by_partition(
+        engine, view, [each.get(PARTITION) for each in offers]
+    ).items():
+        roles = {role for place in places for role in given[place]}
+        cells = {role: [given[place].get(role, ()) for place in places] for role in sorted(roles)}
+        new = offers_of(engine, recipe, analysis, cells)
+        visible = Visible(engine, view, home, partial(SegmentedLedger.nearest, offers=new))
+        if home.field and home.value is None and not (len(visible.rows) or visible.ledger.rest):
             raise InputError(f"{index!r} is partitioned by {home.field!r}. Name the partition.")
-        return {"product": None, "candidates": []}
-    recipe = catalogue.recipe
-    given = {TITLE: title, PARTITION: partition, **fields}
-    given |= {ATTRIBUTE + name: value for name, value in (attributes or {}).items()}
-    if unknown := sorted(set(attributes or ()) - {*recipe.named_by("attribute_field")}):
+        best = visible.explainer.match(new, _CANDIDATES) if len(visible.rows) else [[]] * len(new)
+        for place, ranked in zip(places, best, strict=True):
+            candidates = list(map(visible.candidate, ranked))
+            product = next((each for each in candidates if each["joins"]), None)
+            found[place] = {"product": product, "candidates": candidates}
+    return [found[place] for place in range(len(offers))]
+
+
+def _by_role(index: str, recipe: Recipe, offer: Json) -> dict[str, Cell]:
+    attributes = offer.get("attributes") or {}
+    if unknown := sorted({*attributes} - {*recipe.named_by("attribute_field")}):
         raise InputError(f"{index!r} was not clustered with the attribute field {unknown[0]!r}.")
-    cells = {
-        role: [as_cell(list(value) if isinstance(value, list | tuple) else [value])]
-        for role, value in given.items()
-        if value is not None
-    }
-    analysis = analysis_for(engine, view, recipe, catalogue.analyzer, may_create=False)
-    found = visible.explainer.match(offers_of(engine, recipe, analysis, cells), _CANDIDATES)
-    candidates = [visible.candidate(each) for each in found]
+    given = offer | {ATTRIBUTE + name: value for name, value in attributes.items()}
     return {
-        "product": next((each for each in candidates if each["joins"]), None),
-        "candidates": candidates,
+        role: as_cell(list(value) if isinstance(value, list | tuple) else [value])
+        for role, value in given.items()
+        if value is not None and role != "attributes"
     }
-
-
-def _as_indexed(engine: Engine, view: View, value: Value) -> Value:
-    """A partition's value as the engine keeps it: of the field's type, and normalized."""
-    key_field = key_field_of(view.indices, view.clustered.recipe)
-    if key_field is None or value is None:
-        return None
-    body = {
-        "size": 1,
-        "_source": False,
-        "query": {"term": {key_field: value}},
-        "docvalue_fields": [key_field],
-    }
-    hits = search(engine, view.name, body)["hits"]["hits"]
-    values: list[Value] = hits[0]["fields"][key_field] if hits else [value]
-    return next((each for each in values if str(each) == str(value)), values[0])

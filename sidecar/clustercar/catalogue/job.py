@@ -11,8 +11,10 @@ from clustercar.catalogue.report import Report
 from clustercar.catalogue.run.plan import RunPlan, prepare
 from clustercar.catalogue.run.request import CheckedRequest, Request
 from clustercar.catalogue.run.rounds import run_round
+from clustercar.catalogue.state.cache import CACHE, DEFAULT_MIB
 from clustercar.catalogue.state.formats import CatalogueStore
-from clustercar.catalogue.state.moving import moved_to_alias
+from clustercar.catalogue.state.moving import moved_to_alias, take_in
+from clustercar.catalogue.state.views import newcomers_with_state
 from clustercar.engine.client import Engine, Json
 from clustercar.errors import MappingError
 from clustercar.jobs.access import whole_source
@@ -58,7 +60,7 @@ def watch(
     engine: Engine, checked: CheckedRequest, stop: Event, executor_for: ExecutorFactory = on_threads
 ) -> Iterator[Json]:
     """The summary of the first run, and of each later one that changed something."""
-    engine = engine.with_attempts(WATCH_ATTEMPTS)
+    engine, CACHE.limit = engine.with_attempts(WATCH_ATTEMPTS), DEFAULT_MIB * 2**20
 
     def next_round() -> Json:
         nonlocal checked
@@ -70,7 +72,7 @@ def watch(
         return _summary(checked.request, plan, report, began)
 
     with leased_job(_store(engine, checked), silent, stop, executor_for) as job:
-        yield from watch_rounds(job, PRODUCT_ID, next_round)
+        yield from watch_rounds(job, PRODUCT_ID, next_round, checked.recipe.master)
 
 
 def _store(engine: Engine, checked: CheckedRequest) -> CatalogueStore:
@@ -79,7 +81,14 @@ def _store(engine: Engine, checked: CheckedRequest) -> CatalogueStore:
 
 
 def _round(executor: Executor, checked: CheckedRequest) -> tuple[RunPlan, Report]:
-    stored = checked.view.catalogue
+    view, stored = checked.view, checked.view.catalogue
+    if (
+        stored
+        and checked.request.writes
+        and any(each.uuid not in stored.consented for each in view.indices)
+    ):
+        for newcomer in newcomers_with_state(executor.engine, view):
+            take_in(executor.engine, stored, newcomer)
     if stored and not checked.recipe.reads_like(stored.recipe):
         # Only the old settings can tell which offers have changed, and restore wiped ids.
         with suppress(MappingError):

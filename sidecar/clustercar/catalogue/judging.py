@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from clustercar.catalogue.editing import Edit, concluded, editing, next_sequence, save_decision
-from clustercar.catalogue.ledger.ledger import Ledger
+from clustercar.catalogue.ledger.segments import SegmentedLedger
 from clustercar.catalogue.listing import described_verdict
 from clustercar.catalogue.lookup import hits_with_ids, partition_value, partitions_holding
 from clustercar.catalogue.place.rulings import title_hash
@@ -93,7 +93,7 @@ def undo_verdicts(engine: Engine, view: View, decisions: Decisions, id_: str) ->
 
 def _applied(engine: Engine, view: View, review: Review, homes: list[str], count: int) -> Json:
     decisions = save_decision(engine, view, review)
-    outcomes = [edit.apply(decisions, [], False) for edit in Edit.opened(engine, view, homes)]
+    outcomes = [edit.apply(decisions) for edit in Edit.opened(engine, view, homes)]
     return {
         "id": review.id,
         "kind": "review",
@@ -120,7 +120,7 @@ class _Found:
                 by_partition[home.name].append(name)
         for edit in Edit.opened(engine, view, by_partition):
             edit.targets()  # Refuses before anything is stored.
-            self._note(edit.ledger, edit.partition.name, by_partition[edit.partition.name])
+            self._note(edit.stored.segments, edit.partition.name, by_partition[edit.partition.name])
 
     def problem(self, answer: Answer) -> str | None:
         for name in (answer.name, answer.other_name):
@@ -158,10 +158,11 @@ class _Found:
             for name, each in readings.items()
         }
 
-    def _note(self, ledger: Ledger, partition: str, names: list[str]) -> None:
+    def _note(self, segments: SegmentedLedger, partition: str, names: list[str]) -> None:
         hits = (self._hits[name][0] for name in names)
         addresses = [(hit["_index"], hit.get("_routing", ""), hit["_id"]) for hit in hits]
-        rows = ledger.rows_of(np.array([stable_hash(*each) for each in addresses]))
+        keys = np.array([stable_hash(*each) for each in addresses])
+        rows = (ledger := segments.with_keys(keys)).rows_of(keys)
         for name, (index, routing, id_), row in zip(names, addresses, rows.tolist(), strict=True):
             if row >= 0:
                 fingerprint, product = int(ledger.rows.fingerprint[row]), int(ledger.product[row])

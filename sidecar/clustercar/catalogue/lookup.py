@@ -1,16 +1,17 @@
 """From the name that a user types to an offer, through what that user may see."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from statistics import mode
 
 import numpy as np
 
 from clustercar.catalogue.ledger.ledger import Ledger
-from clustercar.catalogue.ledger.stamps import product_number
+from clustercar.catalogue.ledger.stamps import product_number, product_text
 from clustercar.catalogue.read.fields import key_field_of
 from clustercar.catalogue.state.corrections import SUCCESSOR
 from clustercar.catalogue.state.formats import CatalogueStore
-from clustercar.catalogue.state.ledgers import load_ledger
 from clustercar.catalogue.state.views import View, view_of
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.scan import scan_all, search
@@ -18,7 +19,6 @@ from clustercar.engine.source import values_at
 from clustercar.errors import InputError, NotFoundError
 from clustercar.jobs.changes.keys import stable_hash
 from clustercar.jobs.changes.partitions import Partition, Value, is_multivalued
-from clustercar.jobs.state.snapshots import Snapshot
 from clustercar.names import PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE
 
 
@@ -50,7 +50,7 @@ def locate(engine: Engine, view: View, name: str, or_product: bool = True) -> Lo
     if any(each.name == index for each in view.indices):
         both = [{"term": {"_index": index}}, {"ids": {"values": [id_]}}]
         attempts.insert(0, {"query": {"bool": {"filter": both}}})
-    if or_product and product_number(name):
+    if or_product:
         best = {PRODUCT_SCORE: {"order": "desc", "unmapped_type": "float"}}
         attempts.append({"query": {"term": {PRODUCT_ID: name}}, "sort": [best], "size": 1})
     for attempt in attempts:
@@ -71,6 +71,31 @@ def partition_with(engine: Engine, view: View, value: Value) -> Partition:
     return Partition(
         key_field, value, bool(key_field and is_multivalued(engine, view.name, key_field))
     )
+
+
+def by_partition(engine: Engine, view: View, values: Sequence[Value]) -> dict[Partition, list[int]]:
+    """The places of these values, which are spelt as in a document."""
+    nowhere, places = partition_with(engine, view, None), defaultdict(list)
+    homes = {value: replace(nowhere, value=_as_indexed(engine, view, value)) for value in {*values}}
+    for place, value in enumerate(values):
+        places[homes[value]].append(place)
+    return places
+
+
+def _as_indexed(engine: Engine, view: View, value: Value) -> Value:
+    """A partition's value as the engine keeps it: of the field's type, and normalized."""
+    key_field = key_field_of(view.indices, view.clustered.recipe)
+    if key_field is None or value is None:
+        return None
+    body = {
+        "size": 1,
+        "_source": False,
+        "query": {"term": {key_field: value}},
+        "docvalue_fields": [key_field],
+    }
+    hits = search(engine, view.name, body)["hits"]["hits"]
+    values: list[Value] = hits[0]["fields"][key_field] if hits else [value]
+    return next((each for each in values if str(each) == str(value)), values[0])
 
 
 def partition_of(engine: Engine, view: View, offers: list[Located]) -> Partition:
@@ -107,16 +132,6 @@ def partition_value(hit: Json, key_field: str | None) -> Value:
     return value
 
 
-def open_partition(
-    engine: Engine, view: View, offers: list[Located]
-) -> tuple[Partition, Snapshot, Ledger]:
-    partition = partition_of(engine, view, offers)
-    snapshot = Snapshot(CatalogueStore(engine, view.source), partition.name)
-    if (ledger := load_ledger(snapshot)) is None:
-        raise offers[0].not_clustered()
-    return partition, snapshot, ledger
-
-
 def shown_product(engine: Engine, index: str, product: str) -> Json | None:
     """As the offers that the caller sees describe it."""
     body = {"query": {"term": {PRODUCT_ID: product}}, "size": 1, "track_total_hits": True}
@@ -136,6 +151,15 @@ def resolve(engine: Engine, index: str, product: str) -> Json:
         passed.add(today)
         if shown := shown_product(engine, index, today):
             return shown | {"moved": today != product}
-        successor = store.get(SUCCESSOR, today) if product_number(today) else None
-        today = successor.body["id"] if successor else None
+        successor = store.get(SUCCESSOR, product_text(product_number(today)))
+        if successor is None:
+            break
+        today = successor.body.get("id") or _product_of(engine, view, successor.body["offers"])
     raise NotFoundError(f"{index!r} has no product {product!r}, and none that took it over.")
+
+
+def _product_of(engine: Engine, view: View, offers: list[str]) -> str | None:
+    """The one that most of these offers are in."""
+    hits = hits_with_ids(engine, view, offers, _source=[PRODUCT_ID])
+    found = sorted(str(id_) for hit in hits for id_ in values_at(hit["_source"], PRODUCT_ID))
+    return mode(found) if found else None

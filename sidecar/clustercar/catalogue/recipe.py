@@ -63,6 +63,9 @@ class Recipe:
     category_field: Name | None = _setting(
         "The category that rules name, if it is not the partition", details.CATEGORY
     )
+    master: NameOrEmpty | None = _setting(
+        "An index of known products, which keep their ids and names", lasts=True
+    )
     rules: Rules | None = _setting("Synonyms and other rules, in TOML")
     own_analyzer: bool | None = _setting("Take the terms from the title field's own analyzer")
     similarity: Name | None = _setting("`product`, or one of the paper's two")
@@ -135,7 +138,7 @@ class Recipe:
             for name, each in SETTINGS.items()
             if each.role not in ("", TITLE)
         }
-        spelt |= {"rules": checked_rules(self.rules or ()) or None}
+        spelt |= {"master": self.master or None, "rules": checked_rules(self.rules or ()) or None}
         spelt |= {"own_analyzer": self.own_analyzer or None, "similarity": self.settings.similarity}
         if len(self.named_by("attribute_field")) > details.MAX_ATTRIBUTES:
             raise InputError(f"Name at most {details.MAX_ATTRIBUTES} attribute fields.")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.catalogue.ledger.ledger import Ledger
-from clustercar.catalogue.ledger.stamps import SCORE_STEPS, product_text
+from clustercar.catalogue.ledger.stamps import SCORE_STEPS
 from clustercar.engine.client import Json
 from clustercar.engine.stored import Address
 from clustercar.jobs.changes.keys import Keys
@@ -100,9 +100,10 @@ def weakest_products(ledger: Ledger) -> list[Json]:
     rows = ledger.rows.in_hash_order(np.flatnonzero(ledger.live & (ledger.score < SCORE_STEPS)))
     rows = rows[np.argsort(ledger.score[rows], kind="stable")]
     first = np.sort(np.unique(ledger.product[rows], return_index=True)[1])[:EXAMPLES]
+    id_text = ledger.id_texts()
     return [
         {
-            "id": product_text(ledger.product[row]),
+            "id": id_text(int(ledger.product[row])),
             "label": ledger.labels[ledger.label[row]],
             "offers": len(ledger.members(ledger.product[row])),
             "score": int(ledger.score[row]) / SCORE_STEPS,

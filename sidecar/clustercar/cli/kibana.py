@@ -5,9 +5,11 @@ from pathlib import Path
 
 import click
 
+from clustercar.catalogue.indices import summary_index
 from clustercar.catalogue.state.views import view_of
 from clustercar.cli.shared import connect, console, json_option, print_json, url_option
 from clustercar.engine.connection import Connection
+from clustercar.engine.mapping import exists
 from clustercar.errors import InputError
 from clustercar.kibana.importing import import_objects
 from clustercar.kibana.objects import as_ndjson, saved_objects
@@ -42,7 +44,9 @@ def command(
     engine = connect(url)
     view = view_of(engine, index)
     view.require_whole()
-    objects = saved_objects(index, view.clustered)
+    # The alias of a copy has a summary name that outlasts the copy.
+    summary_of = index if exists(engine, summary_index(index)) else view.source
+    objects = saved_objects(index, view.clustered, summary_index(summary_of))
     if output:
         _write(output, as_ndjson(objects))
         summary = {"file": str(output)}

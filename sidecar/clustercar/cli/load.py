@@ -94,6 +94,8 @@ def command(
         print_json(report)
     else:
         click.echo(f"Loaded {report.loaded:,} documents into {report.index}.")
+        if report.with_ids:
+            click.echo(f"{report.with_ids:,} came with the id of their product.")
         if report.price_fields:
             click.echo(f"Stored as numbers: {', '.join(report.price_fields)}.")
         print_problems(report)

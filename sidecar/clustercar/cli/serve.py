@@ -4,6 +4,7 @@ import os
 
 import click
 
+from clustercar.catalogue.state.cache import DEFAULT_MIB
 from clustercar.cli.shared import json_option, print_json, url_option
 from clustercar.engine.connection import DEFAULT_URL, Connection, split_credentials
 from clustercar.errors import InputError
@@ -57,6 +58,24 @@ _MOST_WORKERS_BY_DEFAULT = 8
     show_default=True,
     help="MiB that one worker may spend on the engine's replies, parsed or relayed.",
 )
+@click.option(
+    "--ledger-memory",
+    metavar="MIB",
+    type=click.IntRange(min=0),
+    default=DEFAULT_MIB,
+    show_default=True,
+    help="MiB that one worker may spend on keeping catalogues at hand.",
+)
+@click.option(
+    "--ingest", is_flag=True, help="Add _bulk, which gives offers their ids as they come."
+)
+@click.option(
+    "--ingest-wait",
+    type=click.FloatRange(0.001, 600),
+    default=8,
+    show_default=True,
+    help="Seconds after which a _bulk goes on with the ids that it has.",
+)
 @click.option("--access-log/--no-access-log", default=True, help="Log a line for each request.")
 @url_option
 @json_option
@@ -68,6 +87,9 @@ def command(
     capacity: int,
     timeout: float,
     reply_memory: int,
+    ledger_memory: int,
+    ingest: bool,
+    ingest_wait: float,
     access_log: bool,
     url: str | None,
     as_json: bool,
@@ -83,8 +105,11 @@ def command(
 
     names = frozenset(map(_allowed_name, allowed_hosts))
     connection = _without_credentials(url)
-    limits = capacity, timeout, reply_memory * 2**20
-    serve(ServerSettings(connection, host, port, names, workers, *limits, access_log), announce)
+    limits = capacity, timeout, reply_memory * 2**20, ledger_memory * 2**20
+    wait = ingest_wait if ingest else None
+    serve(
+        ServerSettings(connection, host, port, names, workers, *limits, wait, access_log), announce
+    )
 
 
 def _allowed_name(given: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import orjson
 
+from clustercar.catalogue.state.cache import CACHE, DEFAULT_MIB
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError, describe
@@ -17,6 +18,7 @@ from clustercar.files.formats import read
 from clustercar.files.index import create_index, existing_fields
 from clustercar.files.source import FileRow, Rejection, Source
 from clustercar.files.survey import Survey, record_id, survey
+from clustercar.names import PRODUCT_ID
 from clustercar.progress import Progress, silent
 
 MAX_PROBLEMS_LISTED = 1_000
@@ -41,6 +43,8 @@ class LoadReport:
     columns: list[str]
     price_fields: list[str]
     loaded: int = 0
+    with_ids: int = 0
+    """Offers that were sent with their product, since the index is clustered."""
     rejected: int = 0
     repeated: int = 0
     unread_prices: int = 0
@@ -92,8 +96,13 @@ def load(
                 places.append(record.place)
                 yield head + body
 
-    batches = bulk.batches(actions())
-    for outcomes in overlapped(lambda batch: bulk.write(engine, batch, [index]), batches):
+    def write(batch: list[bytes]) -> tuple[list[Json], Counter[str]]:
+        batch, fared = _stamped(engine, batch) if is_clustered else (batch, Counter())
+        return bulk.write(engine, batch, [index]), fared
+
+    is_clustered = PRODUCT_ID in (mapped or ()) and append
+    for outcomes, fared in overlapped(write, bulk.batches(actions())):
+        report.with_ids += fared["known"] + fared["matched"]
         for outcome in outcomes:
             place = places.popleft()
             if outcome["status"] in (401, 403, 404):
@@ -105,6 +114,18 @@ def load(
         progress("Loading", len(outcomes), found.rows)
     refresh(engine, index)
     return report
+
+
+def _stamped(engine: Engine, actions: list[bytes]) -> tuple[list[bytes], Counter[str]]:
+    """As `serve --ingest` does it. An offer that gets no id here has one after the next run."""
+    from clustercar.catalogue.ingest.intake import Intake  # It is slow to import.
+
+    CACHE.limit = DEFAULT_MIB * 2**20
+    intake = Intake(engine, b"".join(actions).split(b"\n"), lambda _: None)
+    intake.recognise()
+    intake.match()
+    lines, fared = intake.result()
+    return [b"%b\n%b\n" % pair for pair in zip(lines[:-1:2], lines[1::2], strict=True)], fared
 
 
 def _field_names(found: Survey, mapped: dict[str, str]) -> dict[str, str]:

@@ -22,16 +22,24 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE, _IDLE_SHARE = 1, 5, 0.2
 _LOOK_AROUND_SECONDS = 30
 
 
-def watch_rounds(job: LeasedJob, id_field: str, run_round: Callable[[], Json]) -> Iterator[Json]:
-    """The summary of the first round, and of each later one that changed something."""
-    source = _Source(job.store.engine, job.store.source, id_field)
+def watch_rounds(
+    job: LeasedJob, id_field: str, run_round: Callable[[], Json], beside: str | None = None
+) -> Iterator[Json]:
+    """The summary of the first round, and of each later one that changed something.
+
+    A change in the index `beside` starts a round too.
+    """
+    sources = [
+        _Source(job.store.engine, name, id_field) for name in (job.store.source, beside) if name
+    ]
     last: Json | None = None
     settled, changed_at = None, time.monotonic()
     with suppress(StoppedError):
         while not job.stopped():
             try:
                 # What failed, but was not skipped for good, is tried again at each look around.
-                seen = source.state(retrying=bool(last and last["failed"] > last["skipped"]))
+                retrying = bool(last and last["failed"] > last["skipped"])
+                seen = [source.state(retrying) for source in sources]
                 if seen != settled:
                     summary = run_round()
                     if not last or _is_news(summary, last):

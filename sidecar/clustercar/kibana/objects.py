@@ -7,7 +7,6 @@ from typing import Any
 
 import orjson
 
-from clustercar.catalogue.indices import summary_index
 from clustercar.catalogue.state.catalogue import Catalogue
 from clustercar.engine.client import Json
 from clustercar.resources import shipped_json
@@ -16,13 +15,13 @@ _FILES = ("data_views", "searches", "dashboard")
 _PRICE_SPREADS = "price-spreads"
 
 
-def saved_objects(index: str, catalogue: Catalogue) -> list[Json]:
+def saved_objects(index: str, catalogue: Catalogue, summary: str) -> list[Json]:
     """Ids follow from the index's name, so a second import replaces the first.
 
     The dashboard comes last.
     """
     prefix = "clustercar-" + hashlib.sha256(index.encode()).hexdigest()[:12]
-    names = {"id": prefix, "index": index, "summary": summary_index(catalogue.source)}
+    names = {"id": prefix, "index": index, "summary": summary}
     objects = [item for name in _FILES for item in shipped_json(f"kibana/{name}.json")]
     if not catalogue.recipe.price_field:
         objects = _without_prices(objects)

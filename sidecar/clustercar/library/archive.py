@@ -40,7 +40,11 @@ def write_archive(path: Path, params: dict[str, Any], results: Arrays, parts: Pa
     arrays: dict[str, Any] = results | {"head": np.frombuffer(text, np.uint8)}
     for number, (key, part) in enumerate(wholes.items()):
         own = {name: getattr(part.offers, name) for name in _OF_OFFERS}
-        own |= {"labels": part.labels, "products": parts[key].products, "counted": parts[key].counted}
+        own |= {
+            "labels": part.labels,
+            "products": parts[key].products,
+            "counted": parts[key].counted,
+        }
         own |= vars(part.verdicts) | vars(part.clustering) | part.models.arrays()
         arrays |= {f"{number} {name}": array for name, array in own.items()}
     with path.open("wb") as file:

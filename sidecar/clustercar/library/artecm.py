@@ -156,7 +156,9 @@ class ArteCM:
             raise InputError("`score` needs `y`, the true product of at least some offers.")
         found = np.zeros(len(texts), np.int64)
         for key, (rows, part) in self._batches(texts, fields, partitions).items():
-            model = self._partitions[key].parts[0].models.in_use if key in self._partitions else None
+            model = (
+                self._partitions[key].parts[0].models.in_use if key in self._partitions else None
+            )
             placed = extend(part.offers, self._settings, NOTHING.with_room_for(len(rows)), model)
             found[rows] = found.max() + 1 + placed.cluster
         is_known = np.array(truth) != ""

@@ -31,11 +31,17 @@ class GrowingPartition:
         first, *later = self.parts
         return first.followed_by(reduce(Partition.followed_by, later)) if later else first
 
-    def with_offers(self, new: Partition, settings: Settings) -> "tuple[GrowingPartition, Clustering]":
+    def with_offers(
+        self, new: Partition, settings: Settings
+    ) -> "tuple[GrowingPartition, Clustering]":
         """And where those went. New clusters have no entry in `products` yet."""
         uncounted = sum(map(len, self.parts)) + len(new) - self.counted
         teaches = new.labels.any() or len(new.verdicts)
-        if teaches or uncounted > STALE_SHARE * self.counted or not (fixed := self._fixed(settings)):
+        if (
+            teaches
+            or uncounted > STALE_SHARE * self.counted
+            or not (fixed := self._fixed(settings))
+        ):
             whole = (self.whole.followed_by(new) if self.parts else new).placed(settings)
             found = whole.clustering.take(slice(-len(new), None))
             return GrowingPartition((whole,), self.products, len(whole)), found
@@ -55,9 +61,15 @@ class GrowingPartition:
     def _among_neighbours(self, new: Offers, settings: Settings, fixed: Statistics) -> Clustering:
         near = nearest_products(new, [part.indexed for part in self.parts]) - 1
         chosen = [(part, part.by_cluster.rows_with(near)) for part in self.parts]
-        offers = reduce(Offers.followed_by, [*(part.identified.take(rows) for part, rows in chosen), new])
-        known = reduce(Clustering.followed_by, (part.clustering.take(rows) for part, rows in chosen))
-        known = replace(known, cluster=near.searchsorted(known.cluster)).with_room_for(len(new))
+        offers = reduce(
+            Offers.followed_by, [*(part.identified.take(rows) for part, rows in chosen), new]
+        )
+        known = reduce(
+            Clustering.followed_by, (part.clustering.take(rows) for part, rows in chosen)
+        )
+        known = replace(
+            known, cluster=near.searchsorted(known.cluster).astype(np.int32)
+        ).with_room_for(len(new))
         found = extend(offers, settings, known, self.parts[0].models.in_use, fixed=fixed)
         found = found.take(slice(-len(new), None))
         numbers = np.append(near, len(self.products) + np.arange(len(new)))

@@ -65,7 +65,9 @@ class FullRun:
     parsed: Parsed | None = None
 
 
-def matcher_for(offers: Offers, settings: Settings, model: Model | None = None, fixed: Statistics | None = None) -> Matcher:
+def matcher_for(
+    offers: Offers, settings: Settings, model: Model | None = None, fixed: Statistics | None = None
+) -> Matcher:
     """With `fixed`, the offers are a part of the catalogue that it describes."""
     if settings.similarity == "product":
         return ProductMatcher(offers, model, settings.rules, fixed)
@@ -81,9 +83,13 @@ def full_run(
     settings: Settings,
     binding: Verdicts = NO_VERDICTS,
     teaching: Verdicts = NO_VERDICTS,
+    masters: Clustering | None = None,
 ) -> FullRun:
-    """Cluster every offer. Clusters are numbered from 0 as their first offers come."""
-    unplaced, thresholds = NOTHING.with_room_for(len(offers)), settings.thresholds
+    """Cluster every offer. Clusters are numbered from 0 as their first offers come.
+
+    Those that `masters` has placed stand for known products, which never join each other.
+    """
+    unplaced, thresholds = masters or NOTHING.with_room_for(len(offers)), settings.thresholds
     if settings.similarity != "product" or len(offers) < 2:
         return FullRun(extend(offers, settings, unplaced, verdicts=binding).renumbered())
     matcher = ProductMatcher(offers, None, settings.rules)
@@ -101,13 +107,13 @@ def full_run(
     known, estimate = unplaced, Estimate()
     if rehearsals:
         # A few offers first go without their identifiers, which shows how well the run does.
-        hidden = rehearsals.hidden_for_the_check()
+        hidden = rehearsals.hidden_for_the_check() & (unplaced.cluster < 0)
         shown = np.where(hidden, 0, identifier)
         known = link(parsed, unplaced, shown, matcher.model, thresholds, binding)
         estimate = rehearsals.estimate(hidden, known.cluster)
         known = known.without(np.flatnonzero(hidden))
     found = matcher.place(known, *thresholds, binding)
-    found = honouring(found, binding, np.zeros(len(offers), np.bool_))
+    found = honouring(found, binding, unplaced.cluster >= 0)
     return FullRun(found.renumbered(), models, estimate, parsed)
 
 
@@ -131,7 +137,12 @@ def extend(
 
 
 def retaught(
-    offers: Offers, settings: Settings, known: Clustering, models: Models, teaching: Verdicts, fixed: Statistics | None = None
+    offers: Offers,
+    settings: Settings,
+    known: Clustering,
+    models: Models,
+    teaching: Verdicts,
+    fixed: Statistics | None = None,
 ) -> Models:
     """After the verdicts have changed."""
     if settings.similarity != "product" or not len(teaching):

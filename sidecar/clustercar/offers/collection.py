@@ -58,7 +58,9 @@ class Offers:
         vocabulary, terms = in_use(self.vocabulary, self.terms[places_in(self.starts, rows)[1]])
         prices = self.prices[rows] if len(self.prices) else self.prices
         starts = np.append(0, np.cumsum(lengths))
-        return Offers(vocabulary, terms, starts, self.merchants[rows], self.identifiers[rows], prices)
+        return Offers(
+            vocabulary, terms, starts, self.merchants[rows], self.identifiers[rows], prices
+        )
 
     def followed_by(self, others: "Offers") -> "Offers":
         """These offers and then the others, over one vocabulary."""

@@ -26,7 +26,13 @@ _EFFORT_TO_EXPLAIN = 4
 
 
 class ProductMatcher:
-    def __init__(self, offers: Offers, model: Model | None = None, rules: Rules = (), fixed: Statistics | None = None) -> None:
+    def __init__(
+        self,
+        offers: Offers,
+        model: Model | None = None,
+        rules: Rules = (),
+        fixed: Statistics | None = None,
+    ) -> None:
         self.offers, self.model = parsed(offers, rules, fixed), model or shipped_model()
         self.identifier, self._given, self._rules = self.offers.identifier, offers, rules
 
@@ -55,7 +61,9 @@ class ProductMatcher:
         apart = self.offers.apart.copy()
         apart[rows], known = True, known.without(rows)
         identifier = np.where(known.cluster < 0, 0, self.identifier)
-        alone = replace(self.offers, apart=apart, in_store=self.offers.in_store * (known.cluster >= 0))
+        alone = replace(
+            self.offers, apart=apart, in_store=self.offers.in_store * (known.cluster >= 0)
+        )
         grouping = seeded(alone, known, identifier, NO_VERDICTS)
         own = grouping.group_of(rows)
         found, cosines = grouping.neighbours(own, _EFFORT_TO_EXPLAIN)
@@ -65,7 +73,9 @@ class ProductMatcher:
         scores = grouping.probabilities(self.model, np.column_stack([own[asked], near]))
         clusters = known.cluster[grouping.groups["first"][near]]
         rivals: list[dict[int, float]] = [{} for _ in rows]
-        for place, cluster, score in zip(asked.tolist(), clusters.tolist(), scores.tolist(), strict=True):
+        for place, cluster, score in zip(
+            asked.tolist(), clusters.tolist(), scores.tolist(), strict=True
+        ):
             rivals[place][cluster] = score
         return rivals
 

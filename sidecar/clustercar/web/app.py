@@ -5,6 +5,7 @@ import gzip
 from flask import Flask, Response, request
 from werkzeug.routing import BaseConverter
 
+from clustercar.catalogue.state.cache import CACHE
 from clustercar.web import (
     browse_routes,
     callers,
@@ -12,6 +13,7 @@ from clustercar.web import (
     catalogue_routes,
     failures,
     guards,
+    ingest_routes,
     job_routes,
     metrics,
     openapi,
@@ -50,14 +52,16 @@ def create_app(settings: ServerSettings, threads: int) -> Flask:
     app.extensions["engine"] = metrics.TimedEngine(
         settings.connection, timeout=settings.timeout, attempts=1, connections=threads
     )
-    app.extensions["openapi"] = openapi.document(module.OPENAPI for module in ROUTES)
+    routes = ROUTES if settings.ingest_wait is None else (*ROUTES, ingest_routes)
+    app.extensions["openapi"] = openapi.document(module.OPENAPI for module in routes)
+    app.extensions["ingest_wait"], CACHE.limit = settings.ingest_wait, settings.ledger_memory
     # First, so that it sees each reply last, once that is packed.
     callers.install(app, settings.reply_memory)
     metrics.install(app, settings.access_log)
     guards.install(app, settings)
     failures.install(app)
     app.after_request(_finish)
-    for module in ROUTES:
+    for module in routes:
         app.register_blueprint(module.blueprint)
     return app
 

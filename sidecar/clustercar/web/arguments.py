@@ -17,7 +17,7 @@ class Arguments(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     index: Name
 
 
-Given = TypeVar("Given", bound=Arguments)
+Given = TypeVar("Given", bound=msgspec.Struct)
 
 
 def from_query(kind: type[Given]) -> Given:
@@ -29,7 +29,11 @@ def from_query(kind: type[Given]) -> Given:
 
 
 def from_body(kind: type[Given]) -> Given:
-    return _converted(json_body(), kind, "body", strict=True)
+    return from_json(json_body(), kind)
+
+
+def from_json(body: Json, kind: type[Given]) -> Given:
+    return _converted(body, kind, "body", strict=True)
 
 
 def query_of(kind: type[Arguments]) -> list[Json]:

@@ -26,9 +26,13 @@ class ParseError(InputError):
 
 def raw_body() -> bytes:
     """The body, unpacked and known to be safe to parse."""
-    data = _unpacked(_read())
+    data = unpacked_body(MAX_BYTES)
     _check_nesting(data)
     return data
+
+
+def unpacked_body(limit: int) -> bytes:
+    return _unpacked(_read(limit), limit)
 
 
 def json_body() -> Json:
@@ -46,25 +50,25 @@ def parse_object(data: bytes) -> Json:
     return parsed
 
 
-def _too_large() -> RequestEntityTooLarge:
-    return RequestEntityTooLarge(f"A body may hold {MAX_BYTES // 2**20} MiB, packed or unpacked.")
+def _too_large(limit: int) -> RequestEntityTooLarge:
+    return RequestEntityTooLarge(f"A body may hold {limit // 2**20} MiB, packed or unpacked.")
 
 
-def _read() -> bytes:
-    if (request.content_length or 0) > MAX_BYTES:
-        raise _too_large()
+def _read(limit: int) -> bytes:
+    if (request.content_length or 0) > limit:
+        raise _too_large(limit)
     try:
-        data = request.stream.read(MAX_BYTES + 1)
+        data = request.stream.read(limit + 1)
     except BlockingIOError as error:
         raise RequestTimeout("The rest of the body did not arrive in time.") from error
     except OSError as error:
         raise ParseError("The body was cut short, or its chunks are malformed.") from error
-    if len(data) > MAX_BYTES:
-        raise _too_large()
+    if len(data) > limit:
+        raise _too_large(limit)
     return data
 
 
-def _unpacked(data: bytes) -> bytes:
+def _unpacked(data: bytes, limit: int) -> bytes:
     encoding = request.headers.get("Content-Encoding", "identity").lower()
     if encoding == "identity" or not data:
         return data
@@ -72,11 +76,11 @@ def _unpacked(data: bytes) -> bytes:
         raise UnsupportedMediaType("Content-Encoding must be gzip, deflate or identity.")
     stream = zlib.decompressobj(zlib.MAX_WBITS | 32)
     try:
-        data = stream.decompress(data, MAX_BYTES + 1)
+        data = stream.decompress(data, limit + 1)
     except zlib.error as error:
         raise ParseError(f"The body is not valid {encoding}: {error}.") from error
-    if len(data) > MAX_BYTES:
-        raise _too_large()
+    if len(data) > limit:
+        raise _too_large(limit)
     if not stream.eof or stream.unused_data:
         raise ParseError(f"The body is not one complete {encoding} stream.")
     return data

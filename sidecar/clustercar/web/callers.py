@@ -29,12 +29,17 @@ def install(app: Flask, reply_memory: int) -> None:
         return reply
 
 
+def current_claim() -> Claim:
+    if "claim" not in g:
+        g.claim = Claim(current_app.extensions["budget"], keeps=request.blueprint not in _PIECEWISE)
+    claim: Claim = g.claim
+    return claim
+
+
 def current_caller(parsed: bool) -> Caller:
     """`parsed` says whether the replies will be, which takes more memory than relaying them."""
     environ, blueprint = request.environ, request.blueprint
-    if "claim" not in g:
-        g.claim = Claim(current_app.extensions["budget"], keeps=blueprint not in _PIECEWISE)
-    collect, searches = partial(g.claim.collect, parsed=parsed), blueprint in _SEARCHES
+    collect, searches = partial(current_claim().collect, parsed=parsed), blueprint in _SEARCHES
     if not (searches or request.method in ("GET", "HEAD") or request.endpoint == "catalogue.match"):
         # A correction or a job's start is carried through, even with nobody left to tell.
         return Caller(collect=collect)

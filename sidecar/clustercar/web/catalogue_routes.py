@@ -11,7 +11,8 @@ from werkzeug.exceptions import TooManyRequests
 
 from clustercar.catalogue import asking, correcting, inspection, judging, listing, lookup
 from clustercar.engine.client import Engine
-from clustercar.web.arguments import Arguments, Name, from_body, from_query, query_of
+from clustercar.web.arguments import Arguments, Name, from_body, from_json, from_query, query_of
+from clustercar.web.bodies import json_body
 from clustercar.web.exchange import caller_engine, json_reply
 from clustercar.web.openapi import in_path, operation, schema_of
 
@@ -29,7 +30,7 @@ class Explain(Arguments, frozen=True):
     other: Offer | None = None
 
 
-class Match(Arguments, frozen=True):
+class NewOffer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     title: str | list[str]
     merchant: str | None = None
     identifier: str | int | list[str | int] | None = None
@@ -40,6 +41,14 @@ class Match(Arguments, frozen=True):
     category: str | None = None
     attributes: dict[str, str | float | bool | list[str | float] | None] | None = None
     partition: str | bool | Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)] | None = None
+
+
+class Match(NewOffer, frozen=True, kw_only=True):
+    index: Name
+
+
+class MatchMany(Arguments, frozen=True):
+    offers: Annotated[list[NewOffer], msgspec.Meta(min_length=1, max_length=inspection.MAX_MATCHED)]
 
 
 class Resolve(Arguments, frozen=True):
@@ -71,11 +80,12 @@ class GivenVerdicts(Arguments, frozen=True):
     verdicts: list[GivenVerdict]
 
 
+_MATCH = {"oneOf": [schema_of(Match), schema_of(MatchMany)]}
 OPENAPI = {
     f"/_clustercar/{route}": {method: described}
     for method, route, described in [
         ("get", "explain", operation("Why an offer matches or not", *query_of(Explain))),
-        ("post", "match", operation("The product a title would join", body=schema_of(Match))),
+        ("post", "match", operation("The products that new offers would join", body=_MATCH)),
         ("get", "resolve", operation("The product an id stands for today", *query_of(Resolve))),
         ("post", "merge", operation("Join two products", body=schema_of(Merge))),
         ("post", "split", operation("Move offers into a new product", body=schema_of(Split))),
@@ -98,9 +108,16 @@ def explain() -> Response:
 
 @blueprint.post("/match")
 def match() -> Response:
-    asked = from_body(Match)
+    body = json_body()
+    if is_batch := "offers" in body:
+        asked = from_json(body, MatchMany)
+        index, offers = asked.index, msgspec.to_builtins(asked.offers)
+    else:
+        offers = [msgspec.to_builtins(from_json(body, Match))]
+        index = offers[0].pop("index")
     with _room_for_a_partition() as engine:
-        return json_reply(inspection.match(engine, **msgspec.structs.asdict(asked)))
+        found = inspection.match(engine, index, offers)
+    return json_reply({"matches": found} if is_batch else found[0])
 
 
 @blueprint.get("/resolve")

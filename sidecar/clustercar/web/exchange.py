@@ -29,9 +29,12 @@ def anonymous_engine() -> Engine:
 
 def caller_engine(*, parsed: bool = True) -> Engine:
     """The engine under this request's credentials. It tries once: clients do the retrying."""
+    return anonymous_engine().as_caller(credentials(), current_caller(parsed))
+
+
+def credentials() -> dict[str, str]:
     environ = request.environ
-    headers = {name: environ[key] for name, key in _KEYS.items() if key in environ}
-    return anonymous_engine().as_caller(headers, current_caller(parsed))
+    return {name: environ[key] for name, key in _KEYS.items() if key in environ}
 
 
 def url_parameters() -> dict[str, str]:

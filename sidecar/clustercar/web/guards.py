@@ -77,5 +77,5 @@ def _check_media_type() -> None:
     posts = request.method == "POST" and (request.mimetype or request.path.startswith(_OWN_ROUTES))
     if (has_body or posts) and not _JSON_TYPE.fullmatch(request.mimetype):
         raise UnsupportedMediaType(
-            "Send Content-Type: application/json, or application/x-ndjson to _msearch."
+            "Send Content-Type: application/json, or application/x-ndjson to _msearch and _bulk."
         )

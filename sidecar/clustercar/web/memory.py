@@ -73,6 +73,10 @@ class Claim:
         finally:
             self._give_back(held)
 
+    def reserve(self, size: int) -> None:
+        """For a request's own body. One that is larger than the budget takes all of it."""
+        self._grow(self._held, max(self._held, min(size, self._budget.limit)))
+
     def shrink(self, to: int) -> None:
         self._give_back(max(self._held - to, 0))
 
@@ -98,8 +102,8 @@ class Claim:
             )
         if not fits:
             raise MemoryTakenError(
-                f"Other requests hold this worker's {budget.limit // MIB:,} MiB for the "
-                "engine's replies (--reply-memory). Try again shortly."
+                f"Other requests hold this worker's {budget.limit // MIB:,} MiB for bodies "
+                "and the engine's replies (--reply-memory). Try again shortly."
             )
         return needed
 

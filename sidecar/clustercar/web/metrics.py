@@ -29,6 +29,12 @@ ENGINE_DURATION = Histogram(
     buckets=_SECONDS,
     registry=None,
 )
+INGESTED = Counter(
+    "clustercar_ingested_documents",
+    "Documents that passed through _bulk, by how they fared for an id.",
+    ["outcome"],
+    registry=None,
+)
 
 
 class TimedEngine(Engine):

@@ -55,6 +55,7 @@ def _run(
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
     from prometheus_client.multiprocess import mark_process_dead
 
+    from clustercar.offers.warming import warm_matcher
     from clustercar.topics.osfc import warm_up
     from clustercar.web.app import create_app
     from clustercar.web.memory import share_one_heap
@@ -62,6 +63,8 @@ def _run(
     threads = settings.capacity + _SPARE_THREADS
     app = create_app(settings, threads)
     warm_up()
+    if settings.ingest_wait:
+        warm_matcher()
     # The collector would otherwise write to, and so copy, the pages that workers share.
     gc.freeze()
     share_one_heap()

@@ -18,6 +18,10 @@ class ServerSettings:
     """Seconds to wait for the engine, and for a silent client."""
     reply_memory: int
     """Bytes that one worker may spend on the engine's replies."""
+    ledger_memory: int
+    """And on the catalogues that it keeps at hand."""
+    ingest_wait: float | None
+    """Seconds for which a `_bulk` waits for its ids. None leaves that route out."""
     access_log: bool
 
     def __post_init__(self) -> None:

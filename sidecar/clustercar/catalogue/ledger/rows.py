@@ -9,7 +9,18 @@ from numpy.typing import NDArray
 from clustercar.jobs.changes.documents import Documents
 from clustercar.jobs.changes.keys import SEPARATOR, Keys
 from clustercar.jobs.changes.ragged import Places, Ragged
-from clustercar.offers.collection import BREAK, PRICE, Offers
+from clustercar.offers.collection import PRICE, Offers, in_use
+
+FOLLOWS_THE_DOCUMENT = (
+    "seq_no",
+    "primary_term",
+    "audience",
+    "price",
+    "currency",
+    "written_id",
+    "written_extras",
+)
+"""The columns that change in place."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,8 @@ class Rows(Documents):
 
     written_extras: Keys
     """A stamp of the label and score that the document holds."""
+    is_sealed: NDArray[np.bool_]
+    """Whether the document got its product on its way in, and still reads as it did then."""
 
     @property
     def identity(self) -> Keys:
@@ -42,6 +55,12 @@ class Rows(Documents):
         prices = np.empty(len(priced), PRICE)
         prices["amount"], prices["currency"] = self.price[priced], self.currency[priced]
         return Offers(self.vocabulary, terms.values, terms.starts, merchants, identifiers, prices)
+
+    @property
+    def every_offer(self) -> Offers:
+        """Without prices, and without a copy."""
+        terms = self.terms
+        return Offers(self.vocabulary, terms.values, terms.starts, self.merchant, self.identifier)
 
     def title(self, row: int) -> str:
         """The longest value, after any short ones that it lacks, such as a brand."""
@@ -58,9 +77,5 @@ class Rows(Documents):
         return " ".join([*lacking, title])
 
     def without_unused_terms(self) -> "Rows":
-        terms = self.terms.values
-        used = np.zeros(len(self.vocabulary) + 1, bool)
-        used[terms] = True
-        numbers = np.append(np.cumsum(used[:-1]) - 1, BREAK).astype(np.int32)
-        vocabulary = [self.vocabulary[number] for number in np.flatnonzero(used[:-1]).tolist()]
-        return replace(self, vocabulary=vocabulary, terms=Ragged(numbers[terms], self.terms.starts))
+        vocabulary, terms = in_use(self.vocabulary, self.terms.values)
+        return replace(self, vocabulary=vocabulary, terms=Ragged(terms, self.terms.starts))

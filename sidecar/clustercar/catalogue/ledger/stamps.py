@@ -4,7 +4,7 @@ import re
 from typing import Any
 from zlib import crc32
 
-from clustercar.jobs.changes.keys import Keys
+from clustercar.jobs.changes.keys import Keys, stable_hash
 
 _PRODUCT_ID = re.compile(r"[0-7][0-9a-f]{15}")
 SCORE_STEPS, _SCORE_BITS = 1000, 10
@@ -14,9 +14,21 @@ def product_text(product: int) -> str:
     return f"{product:016x}"
 
 
-def product_number(text: Any) -> int:
-    """0 for anything that is not one of our ids."""
-    return int(text, 16) if isinstance(text, str) and _PRODUCT_ID.fullmatch(text) else 0
+def product_number(text: str) -> int:
+    """An id that is not of our own making is a master's."""
+    return int(text, 16) if _PRODUCT_ID.fullmatch(text) else stable_hash(text)
+
+
+def written_number(text: Any) -> int:
+    """Negative for a master's id, which no other product may take over, and 0 for none."""
+    if not isinstance(text, str):
+        return 0
+    return product_number(text) * (1 if _PRODUCT_ID.fullmatch(text) else -1)
+
+
+def seal_of(source: str, fingerprint: int, product: int) -> str:
+    """It shows that the product was found for this very text, and not copied along with it."""
+    return f"{stable_hash(source, str(fingerprint), str(product)):x}"
 
 
 def label_stamp(label: str) -> int:

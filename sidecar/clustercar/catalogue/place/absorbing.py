@@ -6,20 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.catalogue.ledger.ledger import NO_LABEL, NOT_SKIPPED, Ledger
-from clustercar.catalogue.ledger.rows import Rows
+from clustercar.catalogue.ledger.rows import FOLLOWS_THE_DOCUMENT, Rows
+from clustercar.catalogue.ledger.stamps import score_of_stamps
 from clustercar.jobs.changes.finding import Changes
 from clustercar.jobs.changes.keys import Keys, find
 from clustercar.jobs.changes.ragged import Places
-
-_FOLLOWS_THE_DOCUMENT = (
-    "seq_no",
-    "primary_term",
-    "audience",
-    "price",
-    "currency",
-    "written_id",
-    "written_extras",
-)
 
 
 @dataclass(frozen=True)
@@ -39,7 +30,7 @@ class Absorbed:
 def absorb(ledger: Ledger, changes: Changes[Rows]) -> Absorbed:
     """An offer whose text changed dies and is appended again, without a product."""
     seen, rows = changes.seen, ledger.rows
-    known = ledger.rows_of(seen.key)
+    known, gone = np.split(ledger.rows_of(np.append(seen.key, changes.gone)), [len(seen)])
     same = known >= 0
     same[same] = rows.fingerprint[known[same]] == seen.fingerprint[same]
     kept, prices = known[same], seen.price[same]
@@ -48,7 +39,7 @@ def absorb(ledger: Ledger, changes: Changes[Rows]) -> Absorbed:
     shown_anew = kept[rows.audience[kept] != seen.audience[same]]
     ledger.label[shown_anew] = NO_LABEL
     ledger.touch(ledger.product[shown_anew])
-    for name in _FOLLOWS_THE_DOCUMENT:
+    for name in FOLLOWS_THE_DOCUMENT:
         getattr(rows, name)[kept] = getattr(seen, name)[same]
 
     outdated = known[(known >= 0) & ~same]
@@ -57,14 +48,14 @@ def absorb(ledger: Ledger, changes: Changes[Rows]) -> Absorbed:
 
     # The same offer in another index, as after an alias is switched, is not placed again.
     identity = ledger.rows.identity
-    origins = find(identity, identity[arrivals], changes.gone)
+    origins = find(identity, identity[arrivals], gone)
     moved = origins[origins >= 0]
     ledger.copy_placement(moved, arrivals[origins >= 0])
     is_shown_anew = ledger.rows.audience[moved] != ledger.rows.audience[arrivals[origins >= 0]]
     ledger.label[arrivals[origins >= 0][is_shown_anew]] = NO_LABEL
     ledger.live[moved] = False
     ledger.touch(ledger.product[moved])
-    removed = np.setdiff1d(changes.gone, moved)
+    removed = np.setdiff1d(gone, moved)
     ghosts = np.concatenate([outdated, removed])
     ledger.live[ghosts] = False
 
@@ -90,7 +81,9 @@ def _welcome_back(ledger: Ledger, arrivals: Places) -> Keys:
     )
     ledger.departed = table[~np.isin(table[:, 0], identity)].ravel()
     _, numbers, counts = np.unique(product, return_inverse=True, return_counts=True)
-    joins = (counts[numbers] > 1) | np.isin(product, ledger.product[ledger.live])
+    joins = (counts[numbers] > 1) | np.isin(
+        product, ledger.product[np.append(ledger.living, ledger.masters)]
+    )
     joins &= ~_meets_another_gtin(ledger, rows, product)
     ledger.product[rows[joins]], ledger.score[rows[joins]] = product[joins], score[joins]
     ledger.representative[rows[joins]] = representative[joins]
@@ -100,10 +93,34 @@ def _welcome_back(ledger: Ledger, arrivals: Places) -> Keys:
     return claims
 
 
+def honour_seals(ledger: Ledger, ghosts: Places) -> None:
+    """An offer stays in the product that it got on its way in, if that is still there."""
+    rows = np.flatnonzero(ledger.live & (ledger.product == 0) & ledger.rows.is_sealed)
+    if not len(rows):
+        return
+    products = np.abs(ledger.rows.written_id[rows])
+    present = ledger.product[np.concatenate([ledger.living, ghosts, ledger.masters])]
+    stays = np.isin(products, present) & ~_meets_another_gtin(ledger, rows, products)
+    rows = rows[stays]
+    ledger.product[rows], ledger.representative[rows] = products[stays], True
+    ledger.score[rows] = score_of_stamps(ledger.rows.written_extras[rows])
+
+
+def take_as_handed(ledger: Ledger, copy: Ledger) -> None:
+    """An offer that a copy has met first keeps the product that it got there."""
+    rows = np.flatnonzero(ledger.live & (ledger.product == 0))
+    found = find(copy.rows.identity, ledger.rows.identity[rows], copy.living)
+    rows, found = rows[found >= 0], found[found >= 0]
+    is_free = ~_meets_another_gtin(ledger, rows, copy.product[found])
+    for name in ("product", "score", "representative"):
+        getattr(ledger, name)[rows[is_free]] = getattr(copy, name)[found[is_free]]
+
+
 def _meets_another_gtin(ledger: Ledger, rows: Places, products: Keys) -> NDArray[np.bool_]:
     """Whether each of these offers would, in that product. One may have come while it was away."""
     gtin = ledger.rows.identifier
-    holders = np.flatnonzero(ledger.live & (gtin != 0) & np.isin(ledger.product, products))
+    holders = np.append(ledger.living, ledger.masters)
+    holders = holders[(gtin[holders] != 0) & np.isin(ledger.product[holders], products)]
     gtins = np.concatenate([gtin[holders], gtin[rows]])
     held = np.column_stack([np.concatenate([ledger.product[holders], products]), gtins])
     product, counts = np.unique(np.unique(held[gtins != 0], axis=0)[:, 0], return_counts=True)

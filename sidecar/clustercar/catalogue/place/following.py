@@ -57,7 +57,8 @@ def follow(
 
 def _revive(ledger: Ledger, undone: list[tuple[int, int, Verdict]], outcome: Retirements) -> None:
     """Offers that stand again as they did before a verdict get their ids of that time."""
-    in_use, names = set(ledger.product[ledger.live].tolist()), dict[int, int]()
+    in_use = set(ledger.product[ledger.live | (ledger.master != 0)].tolist())
+    names = dict[int, int]()
     for row, other_row, verdict in undone:
         now, then = ledger.product[[row, other_row]], (verdict.offer.product, verdict.other.product)
         if (now[0] == now[1]) != (then[0] == then[1]):
@@ -78,7 +79,8 @@ def _join(
     """Join the products that verdicts make one, and let each id follow most of its offers."""
     rows = ledger.rows.in_hash_order(ledger.living)
     products, known = ledger.clustering(rows)
-    found = honouring(known, binding.among(rows), np.zeros(len(rows), np.bool_))
+    is_a_masters = np.isin(ledger.product[rows], ledger.product[ledger.masters])
+    found = honouring(known, binding.among(rows), is_a_masters)
     ledger.product[rows] = ledger.products_of(found, products)
     ledger.representative[rows] = found.representative
     is_lost = ~np.isin(before, ledger.product[rows])

@@ -22,6 +22,7 @@ _EDGES = string.punctuation + "–—"
 
 def label_products(ledger: Ledger) -> None:
     """A label stays for as long as it may."""
+    _name_after_masters(ledger)
     _share_labels(ledger)
     _drop_outdated(ledger)
     if len(bare := _bare(ledger)):
@@ -36,6 +37,20 @@ def restore_label(ledger: Ledger, rows: Places, label: str) -> None:
         ledger.label[rows] = len(ledger.labels)
         ledger.labels.append(label)
         ledger.touch(ledger.product[rows])  # So that its words are checked.
+
+
+def _name_after_masters(ledger: Ledger) -> None:
+    if not len(masters := ledger.masters):
+        return
+    bare = masters[ledger.label[masters] == NO_LABEL]
+    ledger.label[bare] = len(ledger.labels) + np.arange(len(bare))
+    ledger.labels += map(ledger.rows.title, bare.tolist())
+    master = find(ledger.product, ledger.product, masters)
+    rows, texts = np.flatnonzero(ledger.live & (master >= 0)), np.array([*ledger.labels, None])
+    ledger.touch(
+        ledger.product[rows[texts[ledger.label[rows]] != texts[ledger.label[master[rows]]]]]
+    )
+    ledger.label[rows] = ledger.label[master[rows]]
 
 
 def _bare(ledger: Ledger) -> Places:
@@ -59,7 +74,9 @@ def _share_labels(ledger: Ledger) -> None:
 
 def _drop_outdated(ledger: Ledger) -> None:
     labelled = np.unique(ledger.product[ledger.live & (ledger.label != NO_LABEL)])
-    changed = np.intersect1d(labelled, ledger.unsummarised)
+    changed = np.setdiff1d(
+        np.intersect1d(labelled, ledger.unsummarised), ledger.product[ledger.masters]
+    )
     for rows in _by_product(ledger, changed):
         audiences = ledger.rows.audience[rows].tolist()
         holders = defaultdict(list)

@@ -11,7 +11,7 @@ from clustercar.catalogue.ledger.ledger import PLACEMENT, Ledger
 from clustercar.catalogue.ledger.stamps import SCORE_STEPS
 from clustercar.jobs.changes.keys import Keys
 from clustercar.jobs.changes.ragged import Places
-from clustercar.offers.clustering import Clustering, extend, full_run, retaught
+from clustercar.offers.clustering import Clustering, extend, full_run, retaught, statistics_to_fix
 from clustercar.offers.settings import Settings
 from clustercar.offers.verdicts import NO_VERDICTS, Verdicts
 
@@ -22,12 +22,13 @@ def place_arrivals(
     """Find a product for each offer that has none, and leave all others as they are."""
     if ledger.product[ledger.live].all():
         return
-    rows = ledger.rows.in_hash_order(np.concatenate([ghosts, ledger.living]))
+    rows = ledger.rows.in_hash_order(np.concatenate([ghosts, ledger.masters, ledger.living]))
     offers = ledger.rows.offers(rows)
     # A shop's former offer must not count as its first offer of that product.
     offers.merchants[~ledger.live[rows]] = 0
     products, known = ledger.clustering(rows)
-    result = extend(offers, settings, known, ledger.learnt.models.in_use, verdicts.among(rows))
+    model = ledger.learnt.models.in_use
+    result = extend(offers, settings, known, model, verdicts.among(rows), ledger.fixed)
     new = known.cluster < 0
     ledger.product[rows[new]] = ledger.products_of(result, products)[new]
     _take_scores(ledger, rows, result, new)
@@ -35,12 +36,26 @@ def place_arrivals(
 
 
 def place_all(ledger: Ledger, settings: Settings, binding: Verdicts, lessons: Verdicts) -> None:
-    rows = ledger.rows.in_hash_order(ledger.living)
-    if len(rows):
-        run = full_run(ledger.rows.offers(rows), settings, binding.among(rows), lessons.among(rows))
-        ledger.product[rows] = -1 - run.clustering.cluster.astype(np.int64)
-        ledger.learnt = Learnt(run.models, run.estimate, _digest(ledger, lessons))
-        _take_scores(ledger, rows, run.clustering, slice(None))
+    if not ledger.live.any():
+        return
+    rows = ledger.rows.in_hash_order(np.append(ledger.masters, ledger.living))
+    offers, (masters, known) = ledger.rows.offers(rows), ledger.clustering(rows)
+    run = full_run(offers, settings, binding.among(rows), lessons.among(rows), known)
+    products = -1 - np.arange(run.clustering.cluster.max() + 1)
+    products[run.clustering.cluster[known.cluster >= 0]] = masters[
+        known.cluster[known.cluster >= 0]
+    ]
+    ledger.product[rows] = products[run.clustering.cluster]
+    ledger.learnt = Learnt(run.models, run.estimate, _digest(ledger, lessons))
+    ledger.statistics = statistics_to_fix(offers, settings, run.clustering, run.parsed)
+    _take_scores(ledger, rows, run.clustering, slice(None))
+
+
+def count_again(ledger: Ledger, settings: Settings) -> None:
+    rows = ledger.rows.in_hash_order(np.append(ledger.masters, ledger.living))
+    ledger.statistics = statistics_to_fix(
+        ledger.rows.offers(rows), settings, ledger.clustering(rows)[1]
+    )
 
 
 def learn_from(ledger: Ledger, lessons: Verdicts, settings: Settings) -> None:
@@ -48,7 +63,9 @@ def learn_from(ledger: Ledger, lessons: Verdicts, settings: Settings) -> None:
     if (digest := _digest(ledger, lessons)) != ledger.learnt.lessons:
         rows = ledger.rows.in_hash_order(ledger.living)
         offers, known = ledger.rows.offers(rows), ledger.clustering(rows)[1]
-        models = retaught(offers, settings, known, ledger.learnt.models, lessons.among(rows))
+        models = retaught(
+            offers, settings, known, ledger.learnt.models, lessons.among(rows), ledger.fixed
+        )
         ledger.learnt = replace(ledger.learnt, models=models, lessons=digest)
 
 

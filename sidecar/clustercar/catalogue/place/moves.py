@@ -14,6 +14,12 @@ from clustercar.jobs.changes.ragged import Places
 class Retirements:
     successors: Successors = field(default_factory=dict)
     revived: list[int] = field(default_factory=list)
+    emptied: dict[int, list[str]] = field(default_factory=dict)
+    """Products that have ended while their offers may go on elsewhere, with the ids of some."""
+
+    def __ior__(self, later: "Retirements") -> "Retirements":
+        successors, emptied = self.successors | later.successors, self.emptied | later.emptied
+        return Retirements(successors, self.revived + later.revived, emptied)
 
 
 def commonest(products: Keys) -> int:
@@ -23,7 +29,10 @@ def commonest(products: Keys) -> int:
 
 
 def absorb_product(ledger: Ledger, winner: int, loser: int, outcome: Retirements) -> None:
-    if winner != loser:
+    """A master's product is never absorbed."""
+    masters = ledger.product[ledger.masters]
+    winner, loser = (loser, winner) if loser in masters else (winner, loser)
+    if winner != loser and loser not in masters:
         rows = ledger.product == loser
         ledger.product[rows], ledger.label[rows] = winner, NO_LABEL
         ledger.touch(np.array([winner, loser]))
@@ -31,7 +40,7 @@ def absorb_product(ledger: Ledger, winner: int, loser: int, outcome: Retirements
             outcome.successors[loser] = winner
 
 
-def move_out(ledger: Ledger, rows: Places, product: int) -> None:
+def move_out(ledger: Ledger, rows: Places, product: int | Keys) -> None:
     ledger.touch(np.append(ledger.product[rows], product))
     ledger.product[rows], ledger.label[rows] = product, NO_LABEL
     ledger.representative[rows] = True

@@ -7,13 +7,25 @@ import numpy as np
 from clustercar.catalogue.ledger.ledger import Ledger
 from clustercar.catalogue.ledger.rows import Rows
 from clustercar.catalogue.ledger.stamps import product_number
-from clustercar.catalogue.place.absorbing import Absorbed, absorb, take_new_terms
+from clustercar.catalogue.place.absorbing import (
+    Absorbed,
+    absorb,
+    honour_seals,
+    take_as_handed,
+    take_new_terms,
+)
 from clustercar.catalogue.place.binding import bind
 from clustercar.catalogue.place.following import follow
 from clustercar.catalogue.place.labels import label_products
+from clustercar.catalogue.place.masters import append_masters, take_masters
 from clustercar.catalogue.place.matching import place_all, place_arrivals
 from clustercar.catalogue.place.moves import Retirements
-from clustercar.catalogue.place.product_ids import follow_successors, inherit_ids, mint_ids
+from clustercar.catalogue.place.product_ids import (
+    follow_successors,
+    inherit_ids,
+    mint_ids,
+    some_offers_of,
+)
 from clustercar.catalogue.place.replay import apply_new, defend, keep_hand_made, sides_apart
 from clustercar.catalogue.place.rulings import rulings_on
 from clustercar.catalogue.recipe import Recipe
@@ -40,20 +52,30 @@ def place(
     catalogue: Catalogue,
     partition: Partition,
     decisions: Decisions,
+    masters: Rows | None = None,
+    handed: Ledger | None = None,
 ) -> Placed:
-    """`notes` were stored with the ledger, and are empty where there was none."""
+    """`notes` were stored with the ledger, and are empty where there was none.
+
+    `masters` are given where they have changed. `handed` has offers that a copy has placed already.
+    """
     recipe = Recipe.from_json(notes["recipe"]) if notes else None
     is_current, retirements = notes.get("epoch") == catalogue.epoch, Retirements()
+    if masters is not None:
+        take_masters(ledger, masters, catalogue.recipe.settings, retirements)
     if recipe and recipe.reads_like(catalogue.recipe):
         if notes["read_by"] != asdict(catalogue.read_by):
             take_new_terms(ledger, changes.seen)
         absorbed = absorb(ledger, changes)
         report = Report(added=absorbed.added, changed=absorbed.changed, removed=absorbed.removed)
         # Where no offer has stayed, the new ones get a full run.
-        is_current = is_current and bool(ledger.product[ledger.live].any())
+        is_current = is_current and bool(ledger.rest or ledger.product[ledger.live].any())
         # A rebuild, too, first has to know which of the changed offers are still their product.
         if is_current or len(absorbed.ghosts) or absorbed.previous.any() or decisions.corrections:
-            retirements = _update(ledger, absorbed, recipe, decisions, partition, notes)
+            retirements |= _update(ledger, absorbed, recipe, decisions, partition, notes, handed)
+        if partition.field:
+            stayed = np.isin(ledger.product[absorbed.ghosts], ledger.product[ledger.live])
+            retirements.emptied |= some_offers_of(ledger, absorbed.ghosts[~stayed])
     else:
         added = int((ledger.rows_of(changes.seen.key) < 0).sum())
         report = Report(added=added, removed=len(changes.gone))
@@ -61,7 +83,9 @@ def place(
         rows = changes.seen
         former = _former_ids(ledger, rows) if notes else _ids_on_offers(catalogue, partition, rows)
         ledger = _rebuilt(ledger, catalogue.recipe, decisions, partition, rows, former, retirements)
-        report.moved, report.moves = moves_from(ledger, former)
+        report.moved, report.moves = moves_from(
+            ledger, np.pad(former, (0, len(ledger.rows) - len(rows)))
+        )
     return Placed(ledger, retirements, report)
 
 
@@ -80,8 +104,12 @@ def _update(
     decisions: Decisions,
     partition: Partition,
     notes: Json,
+    handed: Ledger | None,
 ) -> Retirements:
     unplaced, bound = ledger.product == 0, bind(ledger, decisions.corrections, partition.name)
+    honour_seals(ledger, absorbed.ghosts)
+    if handed:
+        take_as_handed(ledger, handed)
     with sides_apart(ledger, bound):
         place_arrivals(ledger, absorbed.ghosts, recipe.settings)
     ledger.touch(ledger.product[unplaced])
@@ -108,6 +136,9 @@ def _rebuilt(
     retirements: Retirements,
 ) -> Ledger:
     ledger = replace(Ledger.unplaced(rows), departed=old.departed, unsummarised=old.unsummarised)
+    known = np.intersect1d(np.flatnonzero(old.master), old.needed)
+    masters = append_masters(ledger, old.rows.take(known), old.product[known])
+    ledger.master[masters], former = old.master[known], np.append(former, 0 * known)
     bound = bind(ledger, decisions.corrections, partition.name)
     rulings = rulings_on(ledger, bound, decisions.reviews)
     place_all(ledger, recipe.settings, rulings.verdicts, rulings.lessons)
@@ -116,7 +147,7 @@ def _rebuilt(
     retirements.successors |= inherit_ids(ledger, keep_hand_made(ledger, bound, former))
     seen, settings = decisions.next_sequence, recipe.settings
     follow(ledger, rulings, settings, partition.name, seen, retirements, rulings.reworded)
-    ledger.touch(ledger.product)
+    ledger.touch(ledger.product[ledger.live])
     return ledger
 
 
@@ -135,4 +166,4 @@ def _ids_on_offers(catalogue: Catalogue, partition: Partition, rows: Rows) -> Ke
     lost = [
         product_number(id_) for id_, owner in catalogue.disputed.items() if owner != partition.name
     ]
-    return np.where(np.isin(rows.written_id, lost), 0, rows.written_id)
+    return np.where(np.isin(rows.written_id, lost), 0, rows.written_id.clip(0))

@@ -1,10 +1,15 @@
 """Ids that outlive a rebuild, and are never given to a second product."""
 
+from collections import defaultdict
+
 import numpy as np
+from numpy.typing import NDArray
 
 from clustercar.catalogue.ledger.ledger import Ledger
 from clustercar.jobs.changes.keys import Keys, find, stable_hash
+from clustercar.jobs.changes.ragged import Places
 
+_OFFERS_FOLLOWED = 9
 Successors = dict[int, int]
 """For each id that was merged away, the id that took it over."""
 
@@ -14,7 +19,9 @@ def inherit_ids(ledger: Ledger, former: Keys) -> Successors:
 
     `former` is each row's earlier id, or 0. A product that has an id already keeps it.
     """
-    voters = ledger.rows.in_hash_order(np.flatnonzero(ledger.live & (former > 0)))
+    may_pass = (former > 0) & ~np.isin(former, ledger.product[ledger.master != 0])
+    ledger.touch(former[~may_pass])
+    voters = ledger.rows.in_hash_order(np.flatnonzero(ledger.live & may_pass))
     if not len(voters):
         return {}
     ids, id_numbers = np.unique(former[voters], return_inverse=True)
@@ -36,6 +43,15 @@ def inherit_ids(ledger: Ledger, former: Keys) -> Successors:
     )
 
 
+def some_offers_of(ledger: Ledger, rows: Places) -> dict[int, list[str]]:
+    """By product, the ids of a few among these rows."""
+    rows = ledger.rows.in_hash_order(rows[ledger.product[rows] > 0])
+    offers = defaultdict[int, list[str]](list)
+    for product, id_ in zip(ledger.product[rows].tolist(), ledger.rows.id.texts(rows), strict=True):
+        offers[product].append(id_)
+    return {product: ids[:_OFFERS_FOLLOWED] for product, ids in offers.items()}
+
+
 def follow_successors(ledger: Ledger, successors: Successors) -> None:
     """An offer that comes back must not bring a retired id back to life."""
     products = ledger.departures[:, 1]
@@ -52,14 +68,17 @@ def mint_ids(ledger: Ledger, occasion: str) -> None:
     """Name each new product after its first offer and `occasion`, which no other commit shares."""
     rows = ledger.rows.in_hash_order(np.flatnonzero(ledger.live & (ledger.product < 0)))
     products, first = np.unique(ledger.product[rows], return_index=True)
-    founders = zip(
-        ledger.rows.key[rows[first]].tolist(),
-        ledger.rows.fingerprint[rows[first]].tolist(),
-        strict=True,
-    )
-    ids = np.array([stable_hash(f"{occasion} {key} {text}") for key, text in founders], np.int64)
-    # Ids taken over from the offers may stem from a lost state that counted the same occasions.
-    while (taken := np.isin(ids, ledger.rows.written_id)).any():
+    founders = ledger.rows.identity[rows[first]].tolist()
+    ids = np.array([stable_hash(f"{occasion} {each}") for each in founders], np.int64)
+    while (taken := _are_taken(ledger, ids)).any():
         ids[taken] = [stable_hash(str(id_)) for id_ in ids[taken].tolist()]
     ledger.product[rows] = ids[find(products, ledger.product[rows], np.arange(len(products)))]
     ledger.touch(ids)
+
+
+def _are_taken(ledger: Ledger, ids: Keys) -> NDArray[np.bool_]:
+    """Ids on the offers may stem from a lost state that counted the same occasions."""
+    is_repeated = np.ones(len(ids), np.bool_)
+    is_repeated[np.unique(ids, return_index=True)[1]] = False
+    taken = is_repeated | np.isin(ids, ledger.rows.written_id) | np.isin(ids, ledger.product)
+    return np.asarray(taken | ledger.rest.holds(ids) if ledger.rest else taken)

@@ -101,6 +101,9 @@ def _merge(ledger: Ledger, each: Bound, outcome: Retirements) -> None:
 
 
 def _split(ledger: Ledger, each: Bound) -> None:
-    moved = each.moved[np.isin(ledger.product[each.moved], ledger.product[each.kept])]
+    left = ledger.product[each.kept]
+    if not each.correction.kept:  # Only a master has stayed.
+        left = np.array([product_number(each.correction.former_product)])
+    moved = each.moved[np.isin(ledger.product[each.moved], left)]
     move_out(ledger, moved, ledger.new_product())
     ledger.score[moved] = SCORE_STEPS

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from clustercar.catalogue.ledger.rows import Rows
-from clustercar.catalogue.ledger.stamps import extras_stamp, product_number
+from clustercar.catalogue.ledger.stamps import extras_stamp, seal_of, written_number
 from clustercar.catalogue.read.analysis import Analysis
 from clustercar.catalogue.read.fields import Paths, SourcePaths, id_keyword, source_paths
 from clustercar.catalogue.recipe import PARTITION, TITLE, Recipe
@@ -19,7 +19,7 @@ from clustercar.jobs.changes.documents import address_columns
 from clustercar.jobs.changes.keys import SEPARATOR, Keys, stable_hash
 from clustercar.jobs.changes.ragged import Ragged
 from clustercar.jobs.changes.scanning import Scanner
-from clustercar.names import NAMESPACE, PRODUCT_ID
+from clustercar.names import NAMESPACE, PRODUCT_ID, SEAL
 from clustercar.offers import details
 from clustercar.offers.collection import Offers
 from clustercar.offers.details import CATEGORY, IDENTIFIER, MERCHANT, Cell, Columns, with_details
@@ -79,6 +79,8 @@ class OfferScanner(Scanner[Rows]):
         if key := self.truth_key:
             keys = [next(filter(None, map(key, cell)), 0) for cell in truth]
             offers = replace(offers, identifiers=_keys(keys))
+        written_ids = list(map(self._written_id, hits))
+        ours = [source.get(NAMESPACE) for source, _ in sources]
         return Rows(
             **address_columns(hits, self.audiences),
             vocabulary=list(offers.vocabulary),
@@ -89,18 +91,25 @@ class OfferScanner(Scanner[Rows]):
             fingerprint=fingerprints,
             price=offers.prices["amount"].copy(),
             currency=offers.prices["currency"].copy(),
-            written_id=_keys([self._written_id(hit) for hit in hits]),
-            written_extras=_keys([extras_stamp(source.get(NAMESPACE)) for source, _ in sources]),
+            written_id=_keys(written_ids),
+            written_extras=_keys(list(map(extras_stamp, ours))),
+            is_sealed=np.fromiter(map(self._is_sealed, ours, fingerprints, written_ids), np.bool_),
         )
 
-    def fingerprint(self, source: Json, index: str) -> int:
-        cells = {role: [_cell(source, paths)] for role, paths in self.paths[index].items()}
-        return int(_fingerprints(cells)[0])
+    def fingerprints(self, sources: list[Json], index: str) -> Keys:
+        roles = self.paths[index].items()
+        return _fingerprints(
+            {role: [_cell(each, paths) for each in sources] for role, paths in roles}
+        )
+
+    def _is_sealed(self, ours: Any, fingerprint: int, written_id: int) -> bool:
+        seal = ours.get(SEAL) if isinstance(ours, dict) else None
+        return bool(seal) and seal == seal_of(self.source, int(fingerprint), abs(written_id))
 
     def _written_id(self, hit: Json) -> int:
         place = hit.get("fields" if self.ids_are_keywords else "_source", {})
         ids = place.get(PRODUCT_ID) if self.ids_are_keywords else values_at(place, PRODUCT_ID)
-        return product_number(ids[0]) if ids and len(ids) == 1 else 0
+        return written_number(ids[0]) if ids and len(ids) == 1 else 0
 
 
 def offers_of(engine: Engine, recipe: Recipe, analysis: Analysis | None, cells: Columns) -> Offers:

@@ -9,70 +9,117 @@ from dataclasses import asdict
 from clustercar.catalogue.ledger.ledger import NOT_SKIPPED, Ledger
 from clustercar.catalogue.ledger.rows import Rows
 from clustercar.catalogue.ledger.stamps import product_text
+from clustercar.catalogue.place.matching import count_again
 from clustercar.catalogue.place.moves import Retirements
 from clustercar.catalogue.place.placing import Placed, named, place
-from clustercar.catalogue.report import Report, census, from_census, weakest_products
+from clustercar.catalogue.place.surroundings import around_changes
+from clustercar.catalogue.report import Report, from_census, weakest_products
 from clustercar.catalogue.run.plan import RunPlan
 from clustercar.catalogue.state.corrections import SUCCESSOR
 from clustercar.catalogue.state.formats import CatalogueStore
-from clustercar.catalogue.state.ledgers import load_ledger, save_ledger
+from clustercar.catalogue.state.ledgers import Draft, StoredLedger
 from clustercar.catalogue.write.summary import write_summary
 from clustercar.catalogue.write.write_back import write_back
 from clustercar.engine.client import Json
+from clustercar.jobs.changes.audiences import Audiences
 from clustercar.jobs.changes.finding import Changes, read_changes, read_everything
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.executors.executor import Executor
 from clustercar.jobs.state.snapshots import Snapshot
 from clustercar.jobs.state.store import Store
+from clustercar.offers.score.fixed_statistics import STALE_SHARE
 
 
 def run_partition(executor: Executor, plan: RunPlan, partition: Partition, expected: int) -> Report:
-    snapshot = Snapshot(CatalogueStore(executor.engine, plan.catalogue.source), partition.name)
     executor.advance("Reading", 0)
-    ledger = load_ledger(snapshot) or Ledger.unplaced(plan.scanner.columns(executor.engine, []))
-    changes = _read(executor, plan, partition, ledger, snapshot.notes, expected)
+    draft, changes = _read(executor, plan, partition, expected)
+    catalogue, earlier, counted = plan.catalogue, draft.snapshot.notes, draft.ledger.statistics
 
     executor.advance("Clustering", 0, expected)
-    placed = place(ledger, snapshot.notes, changes, plan.catalogue, partition, plan.decisions)
+    masters, handed = (
+        _masters(executor, plan, partition, earlier),
+        _handed(executor, plan, partition, changes),
+    )
+    placed = place(
+        draft.ledger, earlier, changes, catalogue, partition, plan.decisions, masters, handed
+    )
+    ledger, uncounted = placed.ledger, placed.report.added + placed.report.changed
+    uncounted = earlier.get("uncounted", 0) + uncounted if ledger.statistics is counted else 0
+    is_stale = not ledger.statistics or uncounted > STALE_SHARE * ledger.statistics.offers
+    if is_stale and not (ledger.rest or plan.dry_run):
+        count_again(ledger, catalogue.recipe.settings)
+        uncounted = 0
     executor.advance("Clustering", expected)
 
     notes = {
         "field": partition.field,
         "value": partition.value,
-        "epoch": plan.catalogue.epoch,
-        "recipe": plan.catalogue.recipe.to_json(),
+        "epoch": catalogue.epoch,
+        "recipe": catalogue.recipe.to_json(),
         "context": plan.context,
-        "read_by": asdict(plan.catalogue.read_by),
+        "read_by": asdict(catalogue.read_by),
+        "master": plan.master_digest,
+        "uncounted": uncounted,
+        "one_audience": plan.scanner.audiences == Audiences(),
     }
-    return commit_and_write(executor, plan, partition, snapshot, placed, notes)
+    return commit_and_write(executor, plan, partition, draft, placed, notes)
 
 
 def _read(
-    executor: Executor,
-    plan: RunPlan,
-    partition: Partition,
-    ledger: Ledger,
-    notes: Json,
-    expected: int,
-) -> Changes[Rows]:
-    if (notes.get("epoch"), notes.get("context")) == (plan.catalogue.epoch, plan.context):
-        return read_changes(executor, plan.scanner, partition, ledger.known)
+    executor: Executor, plan: RunPlan, partition: Partition, expected: int
+) -> tuple[Draft, Changes[Rows]]:
+    store, scanner = CatalogueStore(executor.engine, plan.catalogue.source), plan.scanner
+    stored = StoredLedger.opened(store, partition.name)
+    if stored and (stored.notes["epoch"], stored.notes["context"]) == (
+        plan.catalogue.epoch,
+        plan.context,
+    ):
+        changes = read_changes(executor, scanner, partition, stored.segments.known)
+        if plan.dry_run or plan.copy or stored.notes["master"] != plan.master_digest:
+            return stored.whole(), changes
+        return around_changes(stored, changes, plan.decisions), changes
+    nothing = Ledger.unplaced(scanner.columns(executor.engine, []))
+    draft = stored.whole() if stored else Draft(Snapshot(store, partition.name), nothing)
+    ledger = draft.ledger
     ledger.touch(ledger.product[ledger.live])
     ledger.skip_reason[:] = NOT_SKIPPED
-    return read_everything(executor, plan.scanner, partition, ledger.known, expected)
+    return draft, read_everything(executor, scanner, partition, ledger.known, expected)
+
+
+def _masters(executor: Executor, plan: RunPlan, partition: Partition, notes: Json) -> Rows | None:
+    """None where those in the ledger still hold."""
+    now = (plan.catalogue.epoch, plan.context, plan.master_digest)
+    if plan.master and tuple(map(notes.get, ("epoch", "context", "master"))) != now:
+        return plan.master.read(executor, partition)
+    return (
+        plan.scanner.columns(executor.engine, [])
+        if notes.get("master") and not plan.master
+        else None
+    )
+
+
+def _handed(
+    executor: Executor, plan: RunPlan, partition: Partition, changes: Changes[Rows]
+) -> Ledger | None:
+    if not plan.copy or not len(changes.seen):
+        return None
+    stored = StoredLedger.opened(CatalogueStore(executor.engine, plan.copy), partition.name)
+    return stored.segments.with_ids(changes.seen.id_hash) if stored else None
 
 
 def commit_and_write(
     executor: Executor,
     plan: RunPlan,
     partition: Partition,
-    snapshot: Snapshot,
+    draft: Draft,
     placed: Placed,
     notes: Json,
 ) -> Report:
-    source, commit = plan.catalogue.source, snapshot.notes.get("commit", 0) + 1
-    ledger = named(placed, f"{source} {partition.name} {plan.catalogue.layout} {commit}")
-    counts, report = census(ledger), placed.report
+    source, commit = plan.catalogue.source, draft.snapshot.notes.get("commit", 0) + 1
+    # A first run gives the same offers the same ids in any index, so that they outlast a swap.
+    occasion = f"{source if commit > 1 else ''} {partition.name} {plan.catalogue.layout} {commit}"
+    draft.ledger = ledger = named(placed, occasion)
+    counts, report = draft.census(), placed.report
     if plan.dry_run:
         report += from_census(counts | {"skipped": 0, "failures": []})
         report.weakest, report.written = weakest_products(ledger), len(ledger.unwritten())
@@ -82,28 +129,25 @@ def commit_and_write(
     applied = [each.id for each in plan.decisions.corrections if each.undone_at is None]
     notes = notes | {"commit": commit, "census": counts, "applied": applied, "digest": None}
     notes["reviewed"] = plan.decisions.next_sequence - 1
-    _record_successors(snapshot.store, placed.retirements)
+    _record_successors(draft.snapshot.store, ledger, placed.retirements)
     unwritten = plan.targets and len(ledger.unwritten())
     if unwritten or len(ledger.unsummarised):
-        save_ledger(snapshot, ledger, notes)
+        draft.commit(notes)
 
     if unwritten:
         report += write_back(executor, plan.scanner, plan.targets, ledger, plan.is_correction)
-        notes["census"] = census(ledger)
+        notes["census"] = draft.census()
     report += from_census(notes["census"])
     write_summary(executor, source, partition, ledger)
     if not (plan.targets and len(ledger.unwritten())):
-        notes = notes | {"digest": ledger.known.digest}
-    save_ledger(snapshot, ledger, notes)
+        notes = notes | {"digest": draft.digest()}
+    draft.commit(notes)
     return report
 
 
-def _record_successors(store: Store, retirements: Retirements) -> None:
+def _record_successors(store: Store, ledger: Ledger, retirements: Retirements) -> None:
+    id_text = ledger.id_texts()
     store.delete(SUCCESSOR, map(product_text, retirements.revived))
-    store.put_many(
-        SUCCESSOR,
-        (
-            (product_text(old), {"id": product_text(new)})
-            for old, new in retirements.successors.items()
-        ),
-    )
+    records: dict[int, Json] = {old: {"offers": ids} for old, ids in retirements.emptied.items()}
+    records |= {old: {"id": id_text(new)} for old, new in retirements.successors.items()}
+    store.put_many(SUCCESSOR, ((product_text(old), record) for old, record in records.items()))

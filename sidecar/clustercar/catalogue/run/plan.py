@@ -7,20 +7,21 @@ from clustercar.catalogue.read.analysis import (
     analysis_for,
 )
 from clustercar.catalogue.read.fields import id_keyword, key_field_of
+from clustercar.catalogue.read.master import Master
 from clustercar.catalogue.read.scanner import OfferScanner
 from clustercar.catalogue.run.request import CheckedRequest
 from clustercar.catalogue.state.catalogue import Catalogue
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.reviews import Decisions
-from clustercar.catalogue.state.views import View
+from clustercar.catalogue.state.views import View, view_of
 from clustercar.catalogue.write.summary import ensure_summary
 from clustercar.engine.client import Engine
-from clustercar.engine.mapping import delete_if_present
+from clustercar.engine.mapping import delete_if_present, exists
 from clustercar.jobs.changes.keys import stable_hash
 from clustercar.jobs.changes.partitions import disputed_ids
 from clustercar.jobs.writing.targets import Target
 from clustercar.jobs.writing.updates import map_our_fields
-from clustercar.names import PRODUCT_FIELDS
+from clustercar.names import PRODUCT_FIELDS, SEAL_FIELD
 from clustercar.offers.versions import CURRENT_VERSIONS
 
 
@@ -36,10 +37,17 @@ class RunPlan:
     decisions: Decisions
     targets: dict[str, Target]
     """Empty where no offer is updated."""
+    master: Master | None = None
+    copy: str | None = None
+    """The copy that `--alias` names so far. It may have placed offers that are new here."""
     dry_run: bool = False
     refreshes: bool = True
     is_correction: bool = False
     """A correction also reaches offers that have changed since they were read."""
+
+    @property
+    def master_digest(self) -> str | None:
+        return self.master.digest if self.master else None
 
 
 def prepare(engine: Engine, checked: CheckedRequest) -> RunPlan:
@@ -66,7 +74,8 @@ def prepare(engine: Engine, checked: CheckedRequest) -> RunPlan:
     if rebuild:
         catalogue = replace(catalogue, epoch=catalogue.epoch + 1, clustered_by=CURRENT_VERSIONS)
     if request.writes:
-        map_our_fields(engine, checked.targets.values(), PRODUCT_FIELDS)
+        for target in checked.targets.values():
+            map_our_fields(engine, target.index, target.address, PRODUCT_FIELDS | SEAL_FIELD)
         catalogue = replace(catalogue, consented=[index.uuid for index in view.indices])
     if not stored or stored.recipe.partition_field != recipe.partition_field:
         disputed = _disputed(engine, view, key_field)
@@ -89,9 +98,16 @@ def prepare(engine: Engine, checked: CheckedRequest) -> RunPlan:
         str(stable_hash(repr(context))),
         Decisions.load(store),
         checked.targets,
+        Master.of(engine, view, recipe, analysis),
+        _copy_behind(engine, request.alias, view.source),
         request.dry_run,
         refreshes=request.writes and not request.watch,
     )
+
+
+def _copy_behind(engine: Engine, alias: str | None, source: str) -> str | None:
+    copy = view_of(engine, alias).catalogue if alias and exists(engine, alias) else None
+    return copy.source if copy and copy.origin == source else None
 
 
 def _disputed(engine: Engine, view: View, key_field: str | None) -> dict[str, str] | None:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 
 from clustercar.catalogue.read.fields import key_field_of, source_paths
+from clustercar.catalogue.read.master import Master
 from clustercar.catalogue.recipe import Recipe
 from clustercar.catalogue.state.catalogue import Catalogue
 from clustercar.catalogue.state.formats import CatalogueStore
-from clustercar.catalogue.state.views import View, require_one_catalogue, view_of
+from clustercar.catalogue.state.views import View, newcomers_with_state, view_of
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import refresh
 from clustercar.errors import InputError, MappingError
@@ -108,6 +109,8 @@ def _checked_against(engine: Engine, request: Request, view: View) -> CheckedReq
     recipe = request.recipe.over(stored)
     source_paths(view.indices, recipe)
     key_field_of(view.indices, recipe)
+    if Master.of(engine, view, recipe, None) and recipe.master and not request.watch:
+        refresh(engine, recipe.master)
     if not request.dry_run:
         if stored and not request.rebuild and (changes := recipe.changes_from(stored)):
             raise InputError(
@@ -123,8 +126,8 @@ def _checked_against(engine: Engine, request: Request, view: View) -> CheckedReq
 def _checked_for_updates(engine: Engine, request: Request, view: View) -> dict[str, Target]:
     checks.check_our_fields(view.indices, PRODUCT_FIELDS)
     checks.check_unblocked(view.indices)
-    require_one_catalogue(engine, view)
-    given = view.catalogue.consented if view.catalogue else []
+    newcomers = newcomers_with_state(engine, view)
+    given = [uuid for each in (view.catalogue, *newcomers) if each for uuid in each.consented]
     untouched = [index for index in view.indices if index.uuid not in given]
     checks.check_versions(engine, view.name, untouched)
     names = [repr(index.name) for index in untouched if not has_mark(index, MADE_BY_LOAD)]

@@ -57,9 +57,10 @@ def run_round(executor: Executor, plan: RunPlan) -> Report:
 
 
 def _is_current(plan: RunPlan, partition: Partition, notes: Json, digest: list[int]) -> bool:
-    return (notes["epoch"], notes["context"], notes["digest"]) == (
+    return (notes["epoch"], notes["context"], notes["master"], notes["digest"]) == (
         plan.catalogue.epoch,
         plan.context,
+        plan.master_digest,
         digest,
     ) and all(
         (each.undone_at is None) == (each.id in notes["applied"])

@@ -5,6 +5,7 @@ import numpy as np
 from clustercar.catalogue.indices import settings_index
 from clustercar.engine.client import Json
 from clustercar.jobs.state.migrations import Arrays, Migration
+from clustercar.jobs.state.snapshots import segment_of
 from clustercar.jobs.state.store import Store
 
 CATALOGUE = "catalogue"
@@ -19,7 +20,8 @@ def _catalogue_1_to_2(body: Json) -> Json:
 def _partition_1_to_2(head: Json) -> Json:
     census = head["notes"]["census"] | {"skipped": 0, "failures": [], "learning": {}}
     notes = head["notes"] | {"read_by": _FIRST_VERSIONS, "census": census, "reviewed": 0}
-    return {"notes": notes, "columns": head["columns"]}
+    notes |= {"uncounted": 0, "master": None}
+    return {"notes": notes, "segments": [segment_of(head["columns"], 1)]}
 
 
 def _ledger_1_to_2(arrays: Arrays) -> Arrays:
@@ -29,6 +31,10 @@ def _ledger_1_to_2(arrays: Arrays) -> Arrays:
         # The next run reads every offer, and learns who sees it.
         "audience": np.zeros(len(written_id), np.int64),
         "currency": np.zeros(len(written_id), np.int64),
+        "is_sealed": np.zeros(len(written_id), np.bool_),
+        "master": np.zeros(len(written_id), np.int8),
+        "replaced": np.zeros(0, np.int64),
+        "relisted": np.zeros(0, np.int64),
         "skip_reason": np.full(len(written_id), -1, np.int32),
         "reasons": np.frombuffer(b"[]", np.uint8),
     }

@@ -6,7 +6,7 @@ from clustercar.catalogue.indices import catalogue_indices
 from clustercar.catalogue.state.catalogue import Catalogue
 from clustercar.catalogue.state.corrections import CORRECTION, SUCCESSOR
 from clustercar.catalogue.state.formats import CatalogueStore
-from clustercar.catalogue.state.reviews import REVIEW
+from clustercar.catalogue.state.reviews import REVIEW, Decisions
 from clustercar.catalogue.state.views import View
 from clustercar.engine.client import Engine
 from clustercar.engine.mapping import delete_if_present
@@ -22,9 +22,9 @@ def copy_decisions(ours: CatalogueStore, theirs: CatalogueStore) -> None:
 
 def copy_ledger(ours: CatalogueStore, theirs: CatalogueStore, partition: str) -> None:
     snapshot, target = Snapshot(ours, partition), Snapshot(theirs, partition)
-    if arrays := snapshot.load():
-        target.load()
-        target.save(arrays, snapshot.notes)
+    target.load()
+    for kept, arrays in enumerate(filter(None, snapshot.load().values())):
+        target.save(arrays, snapshot.notes, kept)
 
 
 def moved_to_alias(engine: Engine, view: View) -> View:
@@ -48,3 +48,17 @@ def moved_to_alias(engine: Engine, view: View) -> View:
         for index in catalogue_indices(ours.source):
             delete_if_present(engine, index)
     return replace(view, catalogue=moved)
+
+
+def take_in(engine: Engine, catalogue: Catalogue, newcomer: Catalogue) -> None:
+    """An alias's catalogue replaces that of an index which has joined it, but for the decisions."""
+    ours, theirs = (CatalogueStore(engine, each.source) for each in (catalogue, newcomer))
+    with Lease(theirs, JOB), Lease(theirs, WRITER, patience=float("inf")):
+        own = Decisions.load(ours)
+        known = {each.id for each in own.corrections} | {each.id for each in own.reviews}
+        for decision in Decisions.load(theirs).following(own.next_sequence):
+            if decision.id not in known:
+                decision.save(ours)
+        replace(catalogue, consented=[*catalogue.consented, *newcomer.consented]).save(ours)
+        for index in reversed(catalogue_indices(newcomer.source)):
+            delete_if_present(engine, index)

@@ -1,5 +1,7 @@
 """People's verdicts on pairs of offers, stored in the batches in which they came."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from uuid import uuid4
@@ -97,3 +99,12 @@ class Decisions(msgspec.Struct, frozen=True, dict=True):
     def next_sequence(self) -> int:
         corrected = (each.undone_at or each.sequence for each in self.corrections)
         return 1 + max([0, *corrected, *self.last_verdicts.values()])
+
+    def following(self, sequence: int) -> Iterator[Correction | Review]:
+        """Those in force, as if they had been made after this place in another sequence."""
+        for correction in self.corrections:
+            if correction.undone_at is None:
+                yield replace(correction, sequence=sequence + correction.sequence)
+        for review in self.reviews:
+            if verdicts := [each for each in review.verdicts if each.undone_at is None]:
+                yield Review(review.id, review.created, sequence + review.sequence, verdicts)

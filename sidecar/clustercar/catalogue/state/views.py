@@ -50,14 +50,26 @@ def view_of(engine: Engine, name: str) -> View:
     return next(_through_relatives(engine, name, indices), View(name, indices, None))
 
 
-def require_one_catalogue(engine: Engine, view: View) -> None:
-    for other in _through_relatives(engine, view.name, view.indices):
-        if other.source != view.source:
-            raise MappingError(
-                f"The offers of {view.name!r} are clustered both as {view.source!r} and as "
-                f"{other.source!r}, and each would overwrite the other's ids. Delete the state "
-                f"that you do not need: {state_index(view.source)} or {state_index(other.source)}."
-            )
+def newcomers_with_state(engine: Engine, view: View) -> list[Catalogue]:
+    """Of indices that were clustered alone and then put behind this alias, whose ids prevail.
+
+    Any other second catalogue is refused.
+    """
+    others = [each.clustered for each in _through_relatives(engine, view.name, view.indices)]
+    others = [each for each in others if each.source != view.source]
+    consented = view.catalogue.consented if view.catalogue else []
+    behind = {
+        index.name
+        for index in view.indices
+        if view.source in index.aliases and index.uuid not in consented
+    }
+    for other in (each for each in others if each.source not in behind):
+        raise MappingError(
+            f"The offers of {view.name!r} are clustered both as {view.source!r} and as "
+            f"{other.source!r}, and each would overwrite the other's ids. Delete the state "
+            f"that you do not need: {state_index(view.source)} or {state_index(other.source)}."
+        )
+    return others
 
 
 def _through_relatives(engine: Engine, name: str, indices: list[Index]) -> Iterator[View]:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from clustercar.catalogue.ledger.ledger import Ledger
 from clustercar.catalogue.ledger.stamps import SCORE_STEPS, product_text
+from clustercar.engine.client import Json
 from clustercar.jobs.changes.documents import Documents
 from clustercar.jobs.changes.keys import Keys
 from clustercar.jobs.changes.ragged import Places
@@ -19,17 +20,24 @@ class Placement:
     score: NDArray[np.int16]
     label: NDArray[np.int32]
     labels: list[str]
+    masters: dict[int, str]
 
     @classmethod
     def of(cls, ledger: Ledger, rows: Places | slice = slice(None)) -> "Placement":
-        return cls(ledger.product[rows], ledger.score[rows], ledger.label[rows], ledger.labels)
+        return cls(
+            ledger.product[rows],
+            ledger.score[rows],
+            ledger.label[rows],
+            ledger.labels,
+            ledger.master_ids,
+        )
 
 
-def updates_of(documents: Documents, placement: Placement, rows: Places) -> list[Update]:
+def fields_of(placement: Placement, rows: Places) -> list[Json]:
     columns = (placement.product, placement.label, placement.score)
-    fields = [
+    return [
         {
-            "id": product_text(product),
+            "id": placement.masters.get(product) or product_text(product),
             "label": placement.labels[label],
             "score": score / SCORE_STEPS,
         }
@@ -37,7 +45,10 @@ def updates_of(documents: Documents, placement: Placement, rows: Places) -> list
             *(column[rows].tolist() for column in columns), strict=True
         )
     ]
+
+
+def updates_of(documents: Documents, placement: Placement, rows: Places) -> list[Update]:
     revisions = zip(
         documents.seq_no[rows].tolist(), documents.primary_term[rows].tolist(), strict=True
     )
-    return list(map(Update, documents.addresses(rows), revisions, fields))
+    return list(map(Update, documents.addresses(rows), revisions, fields_of(placement, rows)))

@@ -8,10 +8,10 @@ import numpy as np
 
 from clustercar.catalogue.indices import summary_index
 from clustercar.catalogue.ledger.ledger import Ledger
-from clustercar.catalogue.ledger.stamps import SCORE_STEPS, product_text
+from clustercar.catalogue.ledger.stamps import SCORE_STEPS
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, Json
-from clustercar.engine.mapping import indices_of
+from clustercar.engine.mapping import exists, indices_of
 from clustercar.engine.overlap import overlapped
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.changes.ragged import Places
@@ -43,13 +43,23 @@ def ensure_summary(engine: Engine, source: str) -> str:
     return f"{index.uuid} {index.mappings.get('_meta')}"
 
 
+def name_summary_after(engine: Engine, alias: str, source: str) -> None:
+    """So that it keeps one name while the alias moves from copy to copy."""
+    name = summary_index(alias)
+    holders = indices_of(engine, name) if exists(engine, name) else []
+    if all(name in index.aliases for index in holders):  # Else the alias has a catalogue itself.
+        removals = [{"remove": {"index": index.name, "alias": name}} for index in holders]
+        added = {"add": {"index": summary_index(source), "alias": name, "is_hidden": True}}
+        engine.call("POST", "/_aliases", {"actions": [*removals, added]})
+
+
 def write_summary(executor: Executor, source: str, partition: Partition, ledger: Ledger) -> None:
     """Write or delete the documents of the products that changed."""
-    name = summary_index(source)
+    name, id_text = summary_index(source), ledger.id_texts()
     rows = np.flatnonzero(ledger.live & np.isin(ledger.product, ledger.unsummarised))
     ended = np.setdiff1d(ledger.unsummarised, ledger.product[rows]).tolist()
     actions = chain(
-        (bulk.action("delete", {"_index": name, "_id": product_text(each)}) for each in ended),
+        (bulk.action("delete", {"_index": name, "_id": id_text(each)}) for each in ended),
         (
             bulk.action("index", {"_index": name, "_id": document[NAMESPACE]["id"]}, document)
             for document in _documents(ledger, rows, partition)
@@ -80,7 +90,7 @@ def _documents(ledger: Ledger, rows: Places, partition: Partition) -> Iterator[J
     opens_merchant = (opens_product | np.append(True, merchant[1:] != merchant[:-1])) & (
         merchant != 0
     )
-    starts = np.flatnonzero(opens_product)
+    starts, id_text = np.flatnonzero(opens_product), ledger.id_texts()
     table = np.rec.fromarrays(
         [
             product[starts],
@@ -97,7 +107,7 @@ def _documents(ledger: Ledger, rows: Places, partition: Partition) -> Iterator[J
             first : first + bulk.MAX_ITEMS
         ].tolist():
             document = {
-                NAMESPACE: {"id": product_text(id_), "label": ledger.labels[label]},
+                NAMESPACE: {"id": id_text(id_), "label": ledger.labels[label]},
                 "offers": offers,
                 "merchants": merchants,
                 "weakest_score": score / SCORE_STEPS,

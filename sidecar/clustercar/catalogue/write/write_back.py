@@ -55,7 +55,7 @@ class _Writer:
         updates = updates_of(share.documents, share.placement, batch)
 
         def is_unchanged(place: int, source: Json) -> bool:
-            fingerprint = self.scanner.fingerprint(source, updates[place].address.index)
+            (fingerprint,) = self.scanner.fingerprints([source], updates[place].address.index)
             return self.despite_changes or fingerprint == share.fingerprints[batch[place]]
 
         guarded = GuardedUpdates(engine, self.scanner.source, self.targets, updates, is_unchanged)

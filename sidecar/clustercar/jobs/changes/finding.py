@@ -5,16 +5,17 @@ is compared with that of the known documents,
 and only the buckets that differ are read.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic
+from typing import Any, Generic
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clustercar.engine.client import Json
 from clustercar.engine.scan import search
 from clustercar.jobs.changes.documents import Documents
-from clustercar.jobs.changes.keys import Keys, find
+from clustercar.jobs.changes.keys import Keys
 from clustercar.jobs.changes.partitions import Partition, digest_aggs, digest_of
 from clustercar.jobs.changes.ragged import Places
 from clustercar.jobs.changes.scanning import Columns, Scanner
@@ -30,26 +31,35 @@ _INDEX_SHIFT = 40
 class Changes(Generic[Columns]):
     seen: Columns
     """Documents as they are now, changed or not."""
-    gone: Places
-    """The known rows whose documents have left the partition."""
+    gone: Keys
+    """Of the known documents that have left the partition."""
 
 
 @dataclass(frozen=True)
 class Known:
-    """What a job last saw of a partition: the rows `living` of `rows`."""
+    """What a job last saw of a partition: some rows of each of these."""
 
-    rows: Documents
-    living: Places
+    parts: Sequence[tuple[Documents, Places]]
+
+    def __len__(self) -> int:
+        return sum(len(places) for _, places in self.parts)
 
     @property
     def digest(self) -> list[int]:
         """What `digest_of` gives for the partition while nothing changes."""
-        seq_nos, ids = self.rows.seq_no[self.living], self.rows.written_id[self.living]
-        return [len(self.living), int(seq_nos.sum()), int(np.count_nonzero(ids))]
+        seq_nos = sum(int(rows.seq_no[places].sum()) for rows, places in self.parts)
+        ids = sum(int(np.count_nonzero(rows.written_id[places])) for rows, places in self.parts)
+        return [len(self), seq_nos, ids]
 
-    def unseen(self, seen: Documents, among: Places | None = None) -> Places:
-        places = self.living if among is None else among
-        return places[find(seen.key, self.rows.key[places], np.arange(len(seen))) < 0]
+    @property
+    def keys(self) -> Keys:
+        return np.concatenate([np.empty(0, np.int64), *(r.key[places] for r, places in self.parts)])
+
+    def where(self, chosen: Callable[[Documents, Places], NDArray[np.bool_]]) -> "Known":
+        return Known([(rows, places[chosen(rows, places)]) for rows, places in self.parts])
+
+    def among(self, seen: Documents, invert: bool = False) -> "Known":
+        return self.where(lambda rows, places: np.isin(rows.key[places], seen.key, invert=invert))
 
 
 def read_everything(
@@ -57,18 +67,18 @@ def read_everything(
 ) -> Changes[Columns]:
     executor.advance("Reading", 0, expected)
     seen = scanner.read(executor, partition.query, expected)
-    return Changes(seen, known.unseen(seen))
+    return Changes(seen, known.among(seen, invert=True).keys)
 
 
 def read_changes(
     executor: Executor, scanner: Scanner[Columns], partition: Partition, known: Known
 ) -> Changes[Columns]:
-    rows, living = known.rows, known.living
-    if len(living) <= _FEW_DOCUMENTS:
-        return read_everything(executor, scanner, partition, known, len(living))
+    if len(known) <= _FEW_DOCUMENTS:
+        return read_everything(executor, scanner, partition, known, len(known))
     histogram = _Histogram(executor, scanner, partition)
-    expected = histogram.of(rows, living)
+    expected = histogram.of(known)
     differing = histogram.differing(expected)
+    known = histogram.within(known, differing)
     # Arrivals first: most explain a gap elsewhere, which then need not be read.
     arrivals = [
         bucket
@@ -76,20 +86,36 @@ def read_changes(
         if histogram.digests.get(bucket, [0])[0] >= expected.get(bucket, [0])[0]
     ]
     seen = histogram.read(arrivals)
-    expected = histogram.of(rows, known.unseen(seen), also=seen)
-    gaps = sorted(set(histogram.differing(expected)) - set(arrivals))
+    known = known.among(seen, invert=True)
+    expected = histogram.of(Known([*known.parts, (seen, np.arange(len(seen)))]))
+    gaps = sorted(set(histogram.differing(expected)).intersection(differing).difference(arrivals))
     seen = seen.joined([seen, histogram.read(gaps)])
-    in_doubt = np.isin(histogram.buckets(rows, living), arrivals + gaps)
     # A document that was updated between two of these searches is in none, yet it is not gone.
-    missing = known.unseen(seen, living[in_doubt])
-    page = executor.engine.scanning.page
-    by_id = [
-        scanner.read(executor, partition.narrowed({"ids": {"values": rows.id.texts(some)}}))
-        for some in np.split(missing, range(page, len(missing), page))
-        if len(some)
-    ]
+    missing = histogram.within(known, arrivals + gaps).among(seen, invert=True)
+    by_id = [scanner.read(executor, query) for query in _by_id(executor, partition, missing)]
     seen = _latest(seen.joined([seen, *by_id]))
-    return Changes(seen, known.unseen(seen, missing))
+    return Changes(seen, missing.among(seen, invert=True).keys)
+
+
+def read_changes_among(
+    executor: Executor, scanner: Scanner[Columns], partition: Partition, known: Known
+) -> Changes[Columns]:
+    """Of a few documents, at a cost that does not follow the partition's size."""
+    queries, nothing = _by_id(executor, partition, known), scanner.columns(executor.engine, [])
+    sums = {"size": 0, "track_total_hits": True, "aggs": {"sum": {"sum": {"field": "_seq_no"}}}}
+    replies = [search(executor.engine, scanner.source, sums | {"query": each}) for each in queries]
+    count = sum(each["hits"]["total"]["value"] for each in replies)
+    if [count, sum(each["aggregations"]["sum"]["value"] for each in replies)] == known.digest[:2]:
+        return Changes(nothing, nothing.key)
+    seen = nothing.joined([nothing, *(scanner.read(executor, query) for query in queries)])
+    return Changes(seen, known.among(seen, invert=True).keys)
+
+
+def _by_id(executor: Executor, partition: Partition, known: Known) -> list[Json]:
+    ids = sorted({id_ for rows, places in known.parts for id_ in rows.id.texts(places)})
+    page = executor.engine.scanning.page
+    pages = (ids[at : at + page] for at in range(0, len(ids), page))
+    return [partition.narrowed({"ids": {"values": each}}) for each in pages]
 
 
 class _Histogram(Generic[Columns]):
@@ -116,20 +142,20 @@ class _Histogram(Generic[Columns]):
         numbers = np.array([names[name] for name in rows.indices], np.int64)
         return (numbers[rows.index[places]] << _INDEX_SHIFT) + rows.seq_no[places] // self._width
 
-    def of(
-        self, rows: Documents, places: Places, also: Documents | None = None
-    ) -> dict[int, list[int]]:
-        """The digests that the engine would give for these documents."""
-        parts = [(rows, places)] + ([(also, np.arange(len(also)))] if also else [])
+    def within(self, known: Known, buckets: list[int]) -> Known:
+        return known.where(lambda rows, places: np.isin(self.buckets(rows, places), buckets))
 
-        def column(pick: Callable[[Documents, Places], Keys]) -> Keys:
-            return np.concatenate([pick(*part) for part in parts])
+    def of(self, known: Known) -> dict[int, list[int]]:
+        """The digests that the engine would give for these documents."""
+
+        def column(pick: Callable[[Documents, Places], NDArray[Any]]) -> NDArray[Any]:
+            return np.concatenate([pick(*part) for part in known.parts])
 
         buckets, numbers = np.unique(column(self.buckets), return_inverse=True)
         weights = (
             None,
             column(lambda rows, places: rows.seq_no[places]),
-            column(lambda rows, places: np.sign(rows.written_id[places])),
+            column(lambda rows, places: rows.written_id[places] != 0),
         )
         sums = [np.bincount(numbers, each).astype(np.int64).tolist() for each in weights]
         return {bucket: digest for bucket, *digest in zip(buckets.tolist(), *sums, strict=True)}

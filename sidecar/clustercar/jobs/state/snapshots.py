@@ -1,5 +1,8 @@
 """A partition's arrays in the engine: pieces named by their content, and one head that lists them.
 
+The arrays come in segments, so that a small change adds a small one. A segment's table of columns
+is a piece too, which keeps the head short.
+
 Replacing the head is the commit. A piece that did not change is not sent again. A new piece also
 names the head that its writer means to replace. So once a head has moved on, a piece that it does
 not list can never be listed again, and may be deleted whatever a stalled job does later.
@@ -7,12 +10,14 @@ not list can never be listed again, and may be deleted whatever a stalled job do
 
 import zlib
 from base64 import b64decode, b64encode
+from collections.abc import Container
 from dataclasses import dataclass, field
 from hashlib import sha1
 from itertools import groupby
 from typing import Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from clustercar.engine.client import Json
@@ -36,58 +41,104 @@ class Snapshot:
     store: Store
     partition: str
     record: Record | None = field(default=None, init=False)
+    _tables: dict[str, Json] = field(default_factory=dict, init=False)
 
     @property
     def notes(self) -> Json:
         """What the last save recorded beside the arrays."""
         return self.record.body["notes"] if self.record else {}
 
-    def load(self) -> Arrays | None:
-        # A job may commit, and drop the old pieces, between the two reads.
-        return retrying(self._load, limit=3)
+    @property
+    def _segments(self) -> list[Json]:
+        return self.record.body["segments"] if self.record else []
 
-    def save(self, arrays: Arrays, notes: Json) -> None:
-        stored = _piece_names(self.record.body if self.record else {})
+    def load(
+        self, at_hand: Container[str] = (), head: Record | None = None
+    ) -> dict[str, Arrays | None]:
+        """The segments by their names, oldest first, with None for those that are `at_hand`.
+
+        `head` spares a request where it has just been read.
+        """
+        heads = [head] if head else []
+
+        def attempt() -> dict[str, Arrays | None]:
+            self.record = heads.pop() if heads else self.store.get(HEAD, self.partition)
+            return {
+                each["name"]: None if each["name"] in at_hand else self._arrays(each)
+                for each in self._segments
+            }
+
+        # A job may commit, and drop the old pieces, between the reads.
+        return retrying(attempt, limit=3)
+
+    def save(self, arrays: Arrays, notes: Json, kept: int = 0) -> None:
+        """These arrays replace all segments but the first `kept`."""
+        stored = self.piece_names(kept)
         by_content = {key.partition("@")[0]: key for key in stored}
         base = self.record.version["if_seq_no"] if self.record else _NO_HEAD
+        listed: dict[str, memoryview] = {}
+
+        def key_of(piece: memoryview) -> str:
+            content = f"{self.partition}-{_digest(piece)}"
+            listed[key := by_content.get(content, f"{content}@{base}")] = piece
+            return key
+
+        def with_table_as_piece(segment: Json) -> Json:
+            if "columns" not in segment:
+                return segment
+            table = key_of(memoryview(orjson.dumps(segment["columns"])))
+            return {"name": segment["name"], "format": segment["format"], "table": table}
+
         columns: Json = {}
-        fresh: dict[str, memoryview] = {}
         for name, array in arrays.items():
             data = np.ascontiguousarray(array).view(np.uint8).data
             columns[name] = {"dtype": array.dtype.str}
             if len(data) <= _INLINE_BYTES:
                 columns[name]["inline"] = _pack(data)
-                continue
-            pieces = [data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES)]
-            contents = (
-                f"{self.partition}-{sha1(p, usedforsecurity=False).hexdigest()}" for p in pieces
-            )
-            keys = [by_content.get(content, f"{content}@{base}") for content in contents]
-            columns[name]["pieces"] = keys
-            fresh.update(zip(keys, pieces, strict=True))
+            else:
+                pieces = (data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES))
+                columns[name]["pieces"] = list(map(key_of, pieces))
+        last = segment_of(columns, self.store.format)
+        self._tables[last["name"]] = columns
+        if listed or len(orjson.dumps(columns)) > _INLINE_BYTES:
+            last = with_table_as_piece(last)
+        segments = [*map(with_table_as_piece, self._segments[:kept]), last]
 
         def send(keys: list[str]) -> None:
-            self.store.put_many(PIECE, [(key, {"data": _pack(fresh[key])}) for key in keys])
+            self.store.put_many(PIECE, [(key, {"data": _pack(listed[key])}) for key in keys])
 
-        list(overlapped(send, _requests([key for key in fresh if key not in stored])))
-        head = {"notes": notes, "columns": columns}
+        list(overlapped(send, _requests([key for key in listed if key not in stored])))
+        head = {"notes": notes, "segments": segments}
         record = self.store.swap(HEAD, self.partition, head, self.record)
         if record is None:
             raise BusyError(f"Another job changed the state of {self.store.source!r}. Run again.")
         self.record = record
-        self.store.delete(PIECE, stored - fresh.keys())
+        self.store.delete(PIECE, stored - listed.keys())
 
     def delete(self) -> None:
-        if record := self.store.get(HEAD, self.partition):
-            self.store.delete(HEAD, [self.partition])
-            self.store.delete(PIECE, _piece_names(record.body))
-
-    def _load(self) -> Arrays | None:
         self.record = self.store.get(HEAD, self.partition)
-        if self.record is None:
-            return None
-        arrays = {name: self._array(each) for name, each in self.record.body["columns"].items()}
-        for migration in self.store.migrations_from(self.record.format):
+        if self.record:
+            pieces = self.piece_names()
+            self.store.delete(HEAD, [self.partition])
+            self.store.delete(PIECE, pieces)
+
+    def piece_names(self, first_segment: int = 0) -> set[str]:
+        segments = self._segments[first_segment:]
+        columns = (column for each in segments for column in self._columns(each).values())
+        tables = {each["table"] for each in segments if "table" in each}
+        return tables.union(*(column.get("pieces", ()) for column in columns))
+
+    def _columns(self, segment: Json) -> Json:
+        if (name := segment["name"]) not in self._tables:
+            self._tables[name] = segment.get("columns") or orjson.loads(
+                self._fetch([segment["table"]])
+            )
+        return self._tables[name]
+
+    def _arrays(self, segment: Json) -> Arrays:
+        columns = self._columns(segment)
+        arrays = dict(zip(columns, overlapped(self._array, columns.values()), strict=True))
+        for migration in self.store.migrations_from(segment["format"]):
             arrays = migration.arrays(arrays)
         return arrays
 
@@ -95,7 +146,7 @@ class Snapshot:
         if "inline" in column:
             data = bytearray(_unpack(column["inline"]))
         else:
-            data = bytearray().join(overlapped(self._fetch, _requests(column["pieces"])))
+            data = bytearray().join(map(self._fetch, _requests(column["pieces"])))
         return np.frombuffer(data, column["dtype"])
 
     def _fetch(self, keys: list[str]) -> bytes:
@@ -115,14 +166,19 @@ def partition_notes(store: Store) -> dict[str, Json]:
 def drop_unlisted_pieces(store: Store) -> None:
     """A job that dies between sending pieces and committing them leaves some behind."""
     for partition, keys in groupby(sorted(store.all(PIECE, [])), lambda key: key.split("-")[0]):
-        head = store.get(HEAD, partition)
+        snapshot = Snapshot(store, partition)
+        snapshot.record = head = store.get(HEAD, partition)
         pending = f"@{head.version['if_seq_no'] if head else _NO_HEAD}"
-        unlisted = set(keys) - _piece_names(head.body if head else {})
+        unlisted = set(keys) - snapshot.piece_names()
         store.delete(PIECE, [key for key in unlisted if not key.endswith(pending)])
 
 
-def _piece_names(head: Json) -> set[str]:
-    return {key for column in head.get("columns", {}).values() for key in column.get("pieces", ())}
+def segment_of(columns: Json, format_: int) -> Json:
+    return {"name": _digest(orjson.dumps(columns)), "format": format_, "columns": columns}
+
+
+def _digest(data: bytes | memoryview) -> str:
+    return sha1(data, usedforsecurity=False).hexdigest()
 
 
 def _requests(keys: list[str]) -> list[list[str]]:

@@ -5,13 +5,14 @@ other is sent again byte for byte, with our fields added. If neither is safe, it
 """
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, Json, index_path
 from clustercar.engine.errors import RefusalError, describe
+from clustercar.engine.mapping import Index
 from clustercar.engine.stored import Address, Stored, current, refuse_if_deleted, searched
 from clustercar.jobs.writing.checks import refuse_if_no_update_can_work
 from clustercar.jobs.writing.fetching import Portions
@@ -45,16 +46,13 @@ class Outcomes:
     vanished: int = 0
 
 
-def map_our_fields(engine: Engine, targets: Iterable[Target], fields: Json) -> None:
-    for target in targets:
-        missing = {
-            name: spec
-            for name, spec in fields.items()
-            if f"{NAMESPACE}.{name}" not in target.index.fields
-        }
-        if missing:
-            body = {"properties": {NAMESPACE: {"properties": missing}}}
-            engine.call("PUT", index_path(target.address, "_mapping"), body)
+def map_our_fields(engine: Engine, index: Index, address: str, fields: Json) -> None:
+    missing = {
+        name: each for name, each in fields.items() if f"{NAMESPACE}.{name}" not in index.fields
+    }
+    if missing:
+        body = {"properties": {NAMESPACE: {"properties": missing}}}
+        engine.call("PUT", index_path(address, "_mapping"), body)
 
 
 @dataclass

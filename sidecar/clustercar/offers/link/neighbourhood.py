@@ -33,7 +33,7 @@ class OfferIndex:
 
 
 class Indexed(NamedTuple):
-    index: OfferIndex
+    offers: OfferIndex
     product: NDArray[np.int64]
     """Of each offer, as is the next."""
     live: NDArray[np.bool_]
@@ -45,7 +45,7 @@ def nearest_products(asked: Offers, parts: Sequence[Indexed]) -> NDArray[np.int6
     offer, keys = (keys & ROW).astype(np.int64), keys & ~ROW
     spans = [
         np.column_stack([each.searchsorted(keys), each.searchsorted(keys | ROW, "right")])
-        for each in (part.index.postings for part in parts)
+        for each in (part.offers.postings for part in parts)
     ]
     holders = np.sum([span[:, 1] - span[:, 0] for span in spans], axis=0)
     kind = (keys >> np.uint64(ROW_BITS) & np.uint64(3)).astype(np.intp)

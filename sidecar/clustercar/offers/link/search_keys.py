@@ -1,7 +1,7 @@
 """The keys under which an offer is found. They follow from the offer alone, however it is spaced.
 
-A word is cut where letters meet digits. Each piece is a key, as are two neighbouring pieces of which
-one is a number, the whole title, and each code.
+A word is cut where letters meet digits. Each piece is a key, as are two neighbouring pieces of
+which one is a number, the whole title, and each code.
 """
 
 from typing import Any

@@ -59,7 +59,9 @@ class Statistics:
         named = np.unique(merchants[merchants != 0])
         found = (1 + self.merchants[1:].searchsorted(named)) % len(self.merchants)
         strictness = self.strictness[found * (self.merchants[found] == named)]
-        return Habits(np.append(np.float32(0), strictness), self.strictness[0], self.are_habits_known)
+        return Habits(
+            np.append(np.float32(0), strictness), self.strictness[0], self.are_habits_known
+        )
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         flat = {name: np.ravel(value) for name, value in vars(self).items()}
@@ -68,7 +70,9 @@ class Statistics:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Statistics":
         values: dict[str, Any] = {
-            each.name: arrays[each.name].item() if each.type in (bool, int, float) else arrays[each.name]
+            each.name: arrays[each.name].item()
+            if each.type in (bool, int, float)
+            else arrays[each.name]
             for each in fields(cls)
         }
         values["counted"] = values["counted"].view(COUNTED)

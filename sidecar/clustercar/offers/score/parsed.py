@@ -64,7 +64,9 @@ def parsed(offers: Offers, rules: Rules = (), fixed: Statistics | None = None) -
             required.parting(keys), lambda a, b: overlap(profiles, terms, profile[a], profile[b])
         )
 
-    twin, price_trust = twins_of(profiles, profile, particulars, fixed and fixed.price_trust)
+    twin, price_trust = twins_of(
+        profiles, profile, particulars, fixed.price_trust if fixed else None
+    )
     return Parsed(
         *(profiles, terms, habits, price_trust, particulars, required.requirement, profile, twin),
         *(trusted(codes.gtin), trusted(codes.in_store), shop, apart, spellings, fixed),

@@ -1,0 +1,79 @@
+"""The catalogue behind a name that documents are sent to."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from clustercar.catalogue.lookup import by_partition
+from clustercar.catalogue.read.fields import key_field_of
+from clustercar.catalogue.read.scanner import OfferScanner
+from clustercar.catalogue.recipe import PARTITION, Recipe
+from clustercar.catalogue.state.formats import CatalogueStore
+from clustercar.catalogue.state.ledgers import StoredLedger
+from clustercar.catalogue.state.views import View, view_of
+from clustercar.engine.client import Engine, Json
+from clustercar.engine.mapping import Index
+from clustercar.engine.source import values_at
+from clustercar.errors import NotFoundError
+from clustercar.jobs.changes.partitions import Partition, Value
+from clustercar.jobs.state.snapshots import HEAD
+from clustercar.jobs.writing import checks
+from clustercar.jobs.writing.updates import map_our_fields
+from clustercar.names import PRODUCT_FIELDS, SEAL_FIELD
+
+
+@dataclass(frozen=True)
+class Destination:
+    engine: Engine
+    view: View
+    index: Index
+    """The one that takes the writes."""
+    scanner: OfferScanner
+
+    @classmethod
+    def of(cls, engine: Engine, name: str) -> "Destination | None":
+        """None where there is no catalogue. Our fields are mapped, lest the engine guess them."""
+        try:
+            view = view_of(engine, name)
+        except NotFoundError:
+            return None
+        writable = [
+            each for each in view.indices if each.aliases.get(name, {}).get("is_write_index")
+        ]
+        if not view.catalogue or len(indices := writable or view.indices) > 1:
+            return None
+        checks.check_rewritable(indices)
+        checks.check_our_fields(indices, PRODUCT_FIELDS)
+        map_our_fields(engine, indices[0], name, PRODUCT_FIELDS | SEAL_FIELD)
+        scanner = OfferScanner.of(replace(view, name=view.source), view.catalogue.recipe, None)
+        return cls(engine, view, indices[0], scanner)
+
+    @property
+    def store(self) -> CatalogueStore:
+        return CatalogueStore(self.engine, self.view.source)
+
+    @property
+    def routing(self) -> str:
+        return str(self.index.aliases.get(self.view.name, {}).get("index_routing", ""))
+
+    def ledgers_of(self, documents: list[Json]) -> Iterator[tuple[StoredLedger, list[int]]]:
+        """Each with the places of its documents. Those of a new partition are left out."""
+        field, places = key_field_of(self.view.indices, self.scanner.recipe), defaultdict(list)
+        paths = self.scanner.paths[self.index.name].get(PARTITION, ())
+        for place, document in enumerate(documents):
+            places[_lowest([each for path in paths for each in values_at(document, path)])].append(
+                place
+            )
+        names = [Partition(field, value).name for value in places]
+        heads = self.store.get_many(HEAD, names)
+        for (value, own), name, head in zip(places.items(), names, heads, strict=True):
+            if not head and value is not None:  # The engine may keep it in another spelling.
+                (partition,) = by_partition(self.engine, self.view, [value])
+                name = partition.name
+            stored = StoredLedger.opened(self.store, name, head)
+            if stored and Recipe.from_json(stored.notes["recipe"]).reads_like(self.scanner.recipe):
+                yield stored, own
+
+
+def _lowest(values: list[Value]) -> Value:
+    return min(values, key=lambda each: (isinstance(each, str), each), default=None)

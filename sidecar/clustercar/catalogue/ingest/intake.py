@@ -1,0 +1,104 @@
+"""One `_bulk` body on its way in. At any moment it can go on, with the fields found so far."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from clustercar.catalogue.ingest import stamping
+from clustercar.catalogue.ingest.bulk_lines import Item, document_of, items_in, with_fields
+from clustercar.catalogue.ingest.destination import Destination
+from clustercar.catalogue.state.ledgers import StoredLedger
+from clustercar.engine.client import Engine, Json
+from clustercar.errors import ClustercarError
+
+KNOWN, MATCHED, WAITING, PASSED, FAILED, LATE = OUTCOMES = (
+    "known",
+    "matched",
+    "waiting",
+    "passed",
+    "failed",
+    "late",
+)
+_AT_ONCE = 5_000
+
+
+class Intake:
+    def __init__(
+        self,
+        engine: Engine,
+        lines: list[bytes],
+        on_failure: Callable[[ClustercarError], object],
+        index: str | None = None,
+        routing: str | None = None,
+    ) -> None:
+        self._engine, self._lines, self._on_failure = engine, lines, on_failure
+        self._items = list(items_in(lines, index, routing))
+        self._outcomes: dict[Item, tuple[str, Json | None]] = {}
+        self._new: list[tuple[Destination, StoredLedger, list[Item]]] = []
+        self._has_left = False
+
+    @property
+    def has_new_offers(self) -> bool:
+        return bool(self._new)
+
+    def recognise(self) -> None:
+        """The quick step, which needs no matcher."""
+        by_name = defaultdict(list)
+        for item in self._items:
+            by_name[item.destination].append(item)
+        for name, items in by_name.items():
+            with self._failing_alone(items):
+                if destination := Destination.of(self._engine, name):
+                    for first in range(0, len(items), _AT_ONCE):
+                        self._recognise(destination, items[first : first + _AT_ONCE])
+                else:
+                    self._settle(items, PASSED)
+
+    def match(self) -> None:
+        for destination, stored, items in self._new:
+            if self._has_left:
+                return
+            with self._failing_alone(items):
+                sources = [document_of(self._lines, item) for item in items]
+                for place, fields in stamping.of_new(destination, stored, items, sources).items():
+                    self._outcomes[items[place]] = MATCHED, fields
+                self._settle(items, WAITING)
+
+    def result(self, unsettled: str = LATE) -> tuple[list[bytes], Counter[str]]:
+        """The lines to send, and how many documents had each outcome."""
+        self._has_left, lines, counts = True, self._lines.copy(), Counter[str]()
+        for item in self._items:
+            outcome, fields = self._outcomes.get(item, (unsettled, None))
+            counts[outcome] += 1
+            if fields:
+                lines[item.line] = with_fields(lines[item.line], item, fields)
+        return lines, counts
+
+    def _recognise(self, destination: Destination, items: list[Item]) -> None:
+        documents = [document_of(self._lines, item) for item in items]
+        self._settle(
+            [item for item, each in zip(items, documents, strict=True) if not each], PASSED
+        )
+        items = [item for item, each in zip(items, documents, strict=True) if each]
+        documents, elsewhere = list(filter(None, documents)), set(items)
+        for stored, places in destination.ledgers_of(documents):
+            own, sources = [items[at] for at in places], [documents[at] for at in places]
+            stamps = stamping.of_known(destination, stored, own, sources)
+            for place, fields in stamps.items():
+                self._outcomes[own[place]] = KNOWN if fields else PASSED, fields
+            if new := [item for place, item in enumerate(own) if place not in stamps]:
+                self._new.append((destination, stored, new))
+            elsewhere.difference_update(own)
+        self._settle(list(elsewhere), WAITING)
+
+    def _settle(self, items: list[Item], outcome: str) -> None:
+        for item in items:
+            self._outcomes.setdefault(item, (outcome, None))
+
+    @contextmanager
+    def _failing_alone(self, items: list[Item]) -> Iterator[None]:
+        try:
+            yield
+        except ClustercarError as error:
+            self._settle(items, FAILED)
+            self._on_failure(error)

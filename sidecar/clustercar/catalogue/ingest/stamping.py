@@ -1,0 +1,91 @@
+"""The fields of incoming offers: as the ledger has them, or as a run would now set them."""
+
+from dataclasses import asdict, replace
+from uuid import uuid4
+
+import numpy as np
+
+from clustercar.catalogue.ingest.bulk_lines import Item
+from clustercar.catalogue.ingest.destination import Destination
+from clustercar.catalogue.ledger.ledger import Ledger
+from clustercar.catalogue.ledger.segments import NO_KEYS
+from clustercar.catalogue.ledger.stamps import seal_of
+from clustercar.catalogue.place.labels import label_products
+from clustercar.catalogue.place.placing import place
+from clustercar.catalogue.place.surroundings import around_changes
+from clustercar.catalogue.read.analysis import analysis_for
+from clustercar.catalogue.state.ledgers import StoredLedger
+from clustercar.catalogue.state.reviews import Decisions
+from clustercar.catalogue.write.fields import Placement, fields_of
+from clustercar.engine.client import Json
+from clustercar.jobs.changes.audiences import Audiences
+from clustercar.jobs.changes.finding import Changes
+from clustercar.jobs.changes.keys import find, stable_hash
+from clustercar.jobs.changes.partitions import Partition
+from clustercar.jobs.changes.ragged import Places
+from clustercar.names import SEAL
+from clustercar.offers.versions import CURRENT_VERSIONS
+
+Stamps = dict[int, Json | None]
+"""By an item's place. None says that it needs none."""
+
+
+def of_known(
+    to: Destination, stored: StoredLedger, items: list[Item], sources: list[Json]
+) -> Stamps:
+    """Of the offers that read as they did, in this index or in another."""
+    ids = np.array([stable_hash(each.id or "") for each in items], np.int64)
+    ledger, name = stored.segments.with_ids(ids), to.index.name
+    fingerprints, known = to.scanner.fingerprints(sources, name), ledger.rows
+    keys = [stable_hash(name, each.routing or to.routing, each.id or "") for each in items]
+    in_place = find(known.key ^ known.fingerprint, np.array(keys) ^ fingerprints, ledger.living)
+    rows = np.where(in_place < 0, find(known.identity, ids ^ fingerprints, ledger.living), in_place)
+    places = np.flatnonzero(rows >= 0)
+    placement = Placement.of(ledger, rows[places])
+    if to.scanner.recipe.master:
+        placement = replace(placement, masters=stored.segments.products(ledger.product).master_ids)
+    fields = fields_of(placement, np.arange(len(places)))
+    for at in np.flatnonzero(in_place[places] < 0).tolist():
+        fields[at] |= _seal(to, ledger, rows[places[at]])
+    # An update may hold only some of the offer's fields, and keeps ours anyway.
+    updates = (
+        at for at in np.flatnonzero(np.isin(ids, known.id_hash)).tolist() if items[at].member
+    )
+    return dict(zip(places.tolist(), fields, strict=True)) | dict.fromkeys(updates)
+
+
+def of_new(to: Destination, stored: StoredLedger, items: list[Item], sources: list[Json]) -> Stamps:
+    """Of the offers that join a product, by the very steps of a run on a copy of the ledger."""
+    engine, view, catalogue, notes = to.engine, to.view, to.view.clustered, stored.notes
+    if (notes["epoch"], notes["read_by"]) != (catalogue.epoch, asdict(CURRENT_VERSIONS)):
+        return {}
+    analysis = analysis_for(engine, view, catalogue.recipe, catalogue.analyzer, may_create=False)
+    # Who will see the document is not known yet, so with several audiences it labels itself.
+    is_filtered = any("filter" in rules for rules in to.index.aliases.values())
+    shares = catalogue.recipe.shared_labels or (notes["one_audience"] and not is_filtered)
+    scanner = replace(to.scanner, analysis=analysis, audiences=Audiences(are_known=bool(shares)))
+    hits = [
+        {"_index": to.index.name, "_id": item.id or uuid4().hex, "_source": source}
+        | {"_routing": item.routing or to.routing, "_seq_no": -1, "_primary_term": 0}
+        for item, source in zip(items, sources, strict=True)
+    ]
+    changes, decisions = Changes(scanner.columns(engine, hits), NO_KEYS), Decisions.load(to.store)
+    draft = around_changes(stored, changes, decisions, renews=False)
+    partition = Partition(notes["field"], notes["value"])
+    ledger = place(draft.ledger, notes, changes, catalogue, partition, decisions).ledger
+    ledger.live &= ledger.product > 0
+    label_products(ledger)
+    known, seen = ledger.rows, changes.seen
+    rows = find(known.key ^ known.fingerprint, seen.key ^ seen.fingerprint, ledger.living)
+    places: Places = np.flatnonzero(rows >= 0)
+    fields = fields_of(Placement.of(ledger), rows[places])
+    return {
+        at: each | _seal(to, ledger, rows[at])
+        for at, each in zip(places.tolist(), fields, strict=True)
+    }
+
+
+def _seal(to: Destination, ledger: Ledger, row: int) -> Json:
+    return {
+        SEAL: seal_of(to.view.source, int(ledger.rows.fingerprint[row]), int(ledger.product[row]))
+    }

@@ -100,6 +100,15 @@ def staged(corpus: Corpus, url: str | None, *serve_options: str) -> Iterator[Sta
             bulk.checked(bulk.write(engine, batch))
         engine.call("POST", index_path(index, "_refresh"))
 
+        address, pid = stack.enter_context(serving(url, *serve_options))
+        path = index_path(index, "_search")
+        yield Stage(url, address, pid, path, corpus)
+
+
+@contextmanager
+def serving(url: str, *serve_options: str) -> Iterator[tuple[str, int]]:
+    """A sidecar's address and process."""
+    with ExitStack() as stack:
         serve = [sys.executable, "-m", "clustercar", "serve", "--json", "--url", url, "--port", "0"]
         # The access log is written as usual, so that its cost is measured.
         log = Path(stack.enter_context(tempfile.TemporaryDirectory()), "log")
@@ -108,6 +117,4 @@ def staged(corpus: Corpus, url: str | None, *serve_options: str) -> Iterator[Sta
         stack.callback(sidecar.terminate)
         if not (announcement := sidecar.stdout.readline()):
             raise click.ClickException(f"The sidecar did not start:\n{log.read_text()}")
-        address = json.loads(announcement)["url"]
-        path = index_path(index, "_search")
-        yield Stage(url, address, sidecar.pid, path, corpus)
+        yield json.loads(announcement)["url"], sidecar.pid

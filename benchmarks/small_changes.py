@@ -16,13 +16,14 @@ from statistics import median
 from benchmarks import catalogue
 from benchmarks.job_stage import cluster, clustercar, engine_at, offers_index
 from benchmarks.offer_quality import print_table
-from benchmarks.served import served
+from benchmarks.sidecar_stage import serving
 from clustercar.catalogue.indices import catalogue_indices
 from clustercar.engine import bulk
 from clustercar.engine.client import NDJSON, Engine, index_path
 from clustercar.engine.connection import Connection
 
 QUESTIONS, CHANGES, BULKS, BULK = 300, 15, 30, 1_000
+OPTIONS = "--ingest", "--workers", "1"
 Figures = dict[str, float]
 
 
@@ -138,7 +139,10 @@ def measure(engine: Engine, folder: Path, count: int) -> Figures:
     ids = {each["id"] for each in new}
     old = [each for each in every if each["id"] not in ids]
     spread = old[:: len(old) // QUESTIONS]
-    with offers_index(engine, map(dict, old), 2) as index, served(engine.url, "--ingest") as url:
+    with (
+        offers_index(engine, map(dict, old), 2) as index,
+        serving(engine.url, *OPTIONS) as (url, _),
+    ):
         cluster(engine, index)
         sidecar = Engine(Connection(url))
         return (

@@ -12,5 +12,5 @@ PRODUCT_FIELDS: dict[str, Any] = {
 }
 PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE = (f"{NAMESPACE}.{name}" for name in PRODUCT_FIELDS)
 SEAL = "seal"
-SEAL_FIELD = {SEAL: {"type": "keyword", "index": False, "doc_values": False}}
+SEAL_FIELD = {SEAL: {"type": "keyword", "index": False}}
 """Only on an offer that was matched on its way in."""

@@ -5,6 +5,8 @@ import random
 
 import pytest
 
+from clustercar.catalogue.state import ledgers
+from clustercar.offers import clustering
 from tests.support.shop import titled
 
 NAMES = {
@@ -106,6 +108,18 @@ class Model:
         )
 
 
+@pytest.fixture
+def in_parts(monkeypatch):
+    """Even this small ledger is changed in parts and stored in segments."""
+
+    def part(stored, *wanted):
+        return ledgers._PartialDraft(stored, stored.segments.part(*wanted))
+
+    monkeypatch.setattr(clustering, "FEWEST_TO_FIX", 2)
+    monkeypatch.setattr(ledgers, "STALE_SHARE", 1000)
+    monkeypatch.setattr(ledgers.StoredLedger, "part", part)
+
+
 STEPS = ["merge", "split", "undo_the_newest"] * 2 + [
     "undo_an_older_one",
     "edit",
@@ -115,7 +129,9 @@ STEPS = ["merge", "split", "undo_the_newest"] * 2 + [
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_products_follow_the_model(new_shop, seed):
+def test_products_follow_the_model(new_shop, seed, request):
+    if seed % 2:
+        request.getfixturevalue("in_parts")
     chance = random.Random(seed)
     model = Model(new_shop(), chance)
     for step in chance.choices(STEPS, k=20) + ["undo_the_newest"] * 8:

@@ -72,13 +72,12 @@ def test_a_returning_offer_joins_the_product_that_another_shop_has_founded(shop,
     assert shop.ids()["d1"] == shop.ids()["d2"] == clustercar.json("resolve", shop.name, old)["id"]
 
 
-def test_two_catalogues_may_not_cover_one_index(shop, new_shop, own_name, engine):
-    live = shop.alias(own_name("live"))
+def test_two_aliases_may_not_each_have_a_catalogue_of_one_index(shop, new_shop, own_name, engine):
+    live, other = shop.alias(own_name("live")), new_shop("next").create()
     live.cluster()
-    fresh = new_shop("next").create()
-    fresh.cluster()
+    other.alias(own_name("other")).cluster()
     engine.call("DELETE", index_path(shop.name))
-    fresh.alias(live.name)
+    other.alias(live.name)
     assert "clustered both as" in live.refusal()
 
 

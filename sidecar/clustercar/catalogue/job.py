@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from threading import Event
 
@@ -13,8 +13,8 @@ from clustercar.catalogue.run.request import CheckedRequest, Request
 from clustercar.catalogue.run.rounds import run_round
 from clustercar.catalogue.state.cache import CACHE, DEFAULT_MIB
 from clustercar.catalogue.state.formats import CatalogueStore
-from clustercar.catalogue.state.moving import moved_to_alias, take_in
-from clustercar.catalogue.state.views import newcomers_with_state
+from clustercar.catalogue.state.moving import moved_to_alias
+from clustercar.catalogue.succession import continue_predecessor, taking_in_newcomers
 from clustercar.engine.client import Engine, Json
 from clustercar.errors import MappingError
 from clustercar.jobs.access import whole_source
@@ -81,22 +81,20 @@ def _store(engine: Engine, checked: CheckedRequest) -> CatalogueStore:
 
 
 def _round(executor: Executor, checked: CheckedRequest) -> tuple[RunPlan, Report]:
-    view, stored = checked.view, checked.view.catalogue
-    if (
-        stored
-        and checked.request.writes
-        and any(each.uuid not in stored.consented for each in view.indices)
-    ):
-        for newcomer in newcomers_with_state(executor.engine, view):
-            take_in(executor.engine, stored, newcomer)
+    engine, writes = executor.engine, checked.request.writes
+    is_new = writes and not checked.view.catalogue
+    if is_new and continue_predecessor(engine, checked.view, checked.recipe):
+        checked = checked.as_of_now(engine)
+    stored = checked.view.catalogue
     if stored and not checked.recipe.reads_like(stored.recipe):
         # Only the old settings can tell which offers have changed, and restore wiped ids.
         with suppress(MappingError):
             as_before = replace(checked.request, rebuild=False)
             earlier = replace(checked, request=as_before, recipe=stored.recipe)
-            run_round(executor, prepare(executor.engine, earlier))
-    plan = prepare(executor.engine, checked)
-    return plan, run_round(executor, plan)
+            run_round(executor, prepare(engine, earlier))
+    with taking_in_newcomers(engine, checked.view) if writes else nullcontext() as newcomer:
+        plan = prepare(engine, checked)
+        return plan, run_round(executor, replace(plan, copy=newcomer or plan.copy))
 
 
 def _summary(request: Request, plan: RunPlan, report: Report, began: float) -> Json:

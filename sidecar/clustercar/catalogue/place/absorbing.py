@@ -81,15 +81,14 @@ def _welcome_back(ledger: Ledger, arrivals: Places) -> Keys:
     )
     ledger.departed = table[~np.isin(table[:, 0], identity)].ravel()
     _, numbers, counts = np.unique(product, return_inverse=True, return_counts=True)
-    joins = (counts[numbers] > 1) | np.isin(
-        product, ledger.product[np.append(ledger.living, ledger.masters)]
-    )
-    joins &= ~_meets_another_gtin(ledger, rows, product)
+    is_present = np.isin(product, ledger.product[np.append(ledger.living, ledger.masters)])
+    is_barred = _meets_another_gtin(ledger, rows, product)
+    joins = ((counts[numbers] > 1) | is_present) & ~is_barred
     ledger.product[rows[joins]], ledger.score[rows[joins]] = product[joins], score[joins]
     ledger.representative[rows[joins]] = representative[joins]
     ledger.touch(product[joins])
     claims = np.zeros(len(ledger.rows), np.int64)
-    claims[rows[~joins]] = product[~joins]
+    claims[rows] = product * ~(joins | is_present | np.isin(product, product[joins]))
     return claims
 
 
@@ -107,10 +106,13 @@ def honour_seals(ledger: Ledger, ghosts: Places) -> None:
 
 
 def take_as_handed(ledger: Ledger, copy: Ledger) -> None:
-    """An offer that a copy has met first keeps the product that it got there."""
-    rows = np.flatnonzero(ledger.live & (ledger.product == 0))
+    """An offer that a copy has met first keeps its product, unless that has another id here."""
+    rows = ledger.living
     found = find(copy.rows.identity, ledger.rows.identity[rows], copy.living)
     rows, found = rows[found >= 0], found[found >= 0]
+    ours, theirs = ledger.product[rows], copy.product[found]
+    is_taken = (ours == 0) & ~np.isin(theirs, theirs[(ours != 0) & ~np.isin(theirs, ours)])
+    rows, found = rows[is_taken], found[is_taken]
     is_free = ~_meets_another_gtin(ledger, rows, copy.product[found])
     for name in ("product", "score", "representative"):
         getattr(ledger, name)[rows[is_free]] = getattr(copy, name)[found[is_free]]

@@ -116,8 +116,7 @@ def commit_and_write(
     notes: Json,
 ) -> Report:
     source, commit = plan.catalogue.source, draft.snapshot.notes.get("commit", 0) + 1
-    # A first run gives the same offers the same ids in any index, so that they outlast a swap.
-    occasion = f"{source if commit > 1 else ''} {partition.name} {plan.catalogue.layout} {commit}"
+    occasion = f"{source} {partition.name} {plan.catalogue.layout} {commit}"
     draft.ledger = ledger = named(placed, occasion)
     counts, report = draft.census(), placed.report
     if plan.dry_run:

@@ -39,7 +39,7 @@ class RunPlan:
     """Empty where no offer is updated."""
     master: Master | None = None
     copy: str | None = None
-    """The copy that `--alias` names so far. It may have placed offers that are new here."""
+    """Another catalogue of the same offers, which may have placed those that are new here."""
     dry_run: bool = False
     refreshes: bool = True
     is_correction: bool = False

@@ -6,7 +6,7 @@ from clustercar.catalogue.indices import catalogue_indices
 from clustercar.catalogue.state.catalogue import Catalogue
 from clustercar.catalogue.state.corrections import CORRECTION, SUCCESSOR
 from clustercar.catalogue.state.formats import CatalogueStore
-from clustercar.catalogue.state.reviews import REVIEW, Decisions
+from clustercar.catalogue.state.reviews import REVIEW
 from clustercar.catalogue.state.views import View
 from clustercar.engine.client import Engine
 from clustercar.engine.mapping import delete_if_present
@@ -27,6 +27,14 @@ def copy_ledger(ours: CatalogueStore, theirs: CatalogueStore, partition: str) ->
         target.save(arrays, snapshot.notes, kept)
 
 
+def copy_state(ours: CatalogueStore, theirs: CatalogueStore) -> None:
+    """All but the catalogue's own record, which commits the copy."""
+    theirs.create()
+    for partition in partition_notes(ours):
+        copy_ledger(ours, theirs, partition)
+    copy_decisions(ours, theirs)
+
+
 def moved_to_alias(engine: Engine, view: View) -> View:
     """An index's catalogue passes to the alias through which it is run, and so outlives it."""
     catalogue = view.catalogue
@@ -40,25 +48,9 @@ def moved_to_alias(engine: Engine, view: View) -> View:
         return view
     ours, theirs = CatalogueStore(engine, view.source), CatalogueStore(engine, view.name)
     with Lease(ours, JOB), Lease(ours, WRITER, patience=float("inf")):
-        copy_decisions(ours, theirs)
-        for partition in partition_notes(ours):
-            copy_ledger(ours, theirs, partition)
+        copy_state(ours, theirs)
         moved = replace(Catalogue.load(ours) or catalogue, source=view.name)
         moved.save(theirs)
         for index in catalogue_indices(ours.source):
             delete_if_present(engine, index)
     return replace(view, catalogue=moved)
-
-
-def take_in(engine: Engine, catalogue: Catalogue, newcomer: Catalogue) -> None:
-    """An alias's catalogue replaces that of an index which has joined it, but for the decisions."""
-    ours, theirs = (CatalogueStore(engine, each.source) for each in (catalogue, newcomer))
-    with Lease(theirs, JOB), Lease(theirs, WRITER, patience=float("inf")):
-        own = Decisions.load(ours)
-        known = {each.id for each in own.corrections} | {each.id for each in own.reviews}
-        for decision in Decisions.load(theirs).following(own.next_sequence):
-            if decision.id not in known:
-                decision.save(ours)
-        replace(catalogue, consented=[*catalogue.consented, *newcomer.consented]).save(ours)
-        for index in reversed(catalogue_indices(newcomer.source)):
-            delete_if_present(engine, index)

@@ -57,12 +57,7 @@ def newcomers_with_state(engine: Engine, view: View) -> list[Catalogue]:
     """
     others = [each.clustered for each in _through_relatives(engine, view.name, view.indices)]
     others = [each for each in others if each.source != view.source]
-    consented = view.catalogue.consented if view.catalogue else []
-    behind = {
-        index.name
-        for index in view.indices
-        if view.source in index.aliases and index.uuid not in consented
-    }
+    behind = {index.name for index in view.indices if view.source in index.aliases}
     for other in (each for each in others if each.source not in behind):
         raise MappingError(
             f"The offers of {view.name!r} are clustered both as {view.source!r} and as "

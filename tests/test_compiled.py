@@ -1,7 +1,10 @@
 import ast
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
+
+from numba.extending import is_jitted
 
 import clustercar
 
@@ -26,22 +29,22 @@ def test_a_cached_kernel_is_renewed_when_a_file_beside_it_changes(tmp_path):
 
 def test_no_python_function_calls_a_kernel_that_has_no_way_in():
     """Such a call would end the process."""
-    trees = [ast.parse(file.read_text()) for file in Path(clustercar.__file__).parent.rglob("*.py")]
-
-    def marks(function):
-        return {each.id for each in function.decorator_list if isinstance(each, ast.Name)}
-
-    def functions(tree):
-        return [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-
-    def inner(tree):
-        return {f.name for f in functions(tree) if marks(f) & {"inner_kernel", "vector_kernel"}}
-
-    public = {name for tree in trees for name in inner(tree) if not name.startswith("_")}
-    assert public
-    for tree in trees:
-        plain = [f for f in functions(tree) if not any("kernel" in mark for mark in marks(f))]
-        calls = (node.func for f in plain for node in ast.walk(f) if isinstance(node, ast.Call))
-        assert {each.id for each in calls if isinstance(each, ast.Name)} & (
-            public | inner(tree)
-        ) == set()
+    package, checked = Path(clustercar.__file__).parent, 0
+    for file in (each for each in package.rglob("*.py") if each.stem != "__main__"):
+        name = ".".join(file.relative_to(package.parent).with_suffix("").parts)
+        known = vars(import_module(name.removesuffix(".__init__")))
+        inner = {
+            n
+            for n, each in known.items()
+            if is_jitted(each) and each.targetoptions.get("no_cpython_wrapper")
+        }
+        functions = (
+            node
+            for node in ast.walk(ast.parse(file.read_text()))
+            if isinstance(node, ast.FunctionDef)
+        )
+        for function in (each for each in functions if not is_jitted(known.get(each.name))):
+            named = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+            assert not named & inner, (name, function.name)
+        checked += len(inner)
+    assert checked > 50

@@ -233,7 +233,7 @@ def test_load_with_append_stamps_too(shop, tmp_path):
 
 
 def test_no_known_offer_is_ever_without_its_id(ingest, new_shop, engine_url):
-    """Under a steady feed that overwrites all, with two sidecars and a watch, two of them killed."""
+    """Under a steady feed that overwrites all, while a second sidecar and a watch are killed."""
     offers, stop, fed = generated(1400), Event(), []
     known, new = dict(list(offers.items())[:1200]), list(offers.items())[1200:]
     shop = new_shop().create(known, settings={"refresh_interval": "200ms"})

@@ -50,7 +50,12 @@ class ProductMatcher:
         profile = self.offers.profile
         terms = paired_terms(self.offers, int(profile[row]), int(profile[other]))
         grouping, groups = self._title_by_title(np.array([[row, other]], np.int32), known)
-        rules = applied_rules(self._given.take(np.array([row, other])), self._rules)
+        has_rules = self._rules or len(self.offers.requirement)
+        rules = (
+            applied_rules(self._given.take(np.array([row, other])), self._rules)
+            if has_rules
+            else []
+        )
         if groups[0, 0] == groups[0, 1]:
             return Evidence(1.0, *terms, rules=rules)
         score = float(grouping.probabilities(self.model, groups)[0])

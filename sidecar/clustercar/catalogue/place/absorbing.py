@@ -116,6 +116,7 @@ def take_as_handed(ledger: Ledger, copy: Ledger) -> None:
     is_free = ~_meets_another_gtin(ledger, rows, copy.product[found])
     for name in ("product", "score", "representative"):
         getattr(ledger, name)[rows[is_free]] = getattr(copy, name)[found[is_free]]
+    ledger.touch(ledger.product[rows])
 
 
 def _meets_another_gtin(ledger: Ledger, rows: Places, products: Keys) -> NDArray[np.bool_]:

@@ -106,10 +106,10 @@ def _update(
     notes: Json,
     handed: Ledger | None,
 ) -> Retirements:
-    unplaced, bound = ledger.product == 0, bind(ledger, decisions.corrections, partition.name)
-    honour_seals(ledger, absorbed.ghosts)
     if handed:
         take_as_handed(ledger, handed)
+    unplaced, bound = ledger.product == 0, bind(ledger, decisions.corrections, partition.name)
+    honour_seals(ledger, absorbed.ghosts)
     with sides_apart(ledger, bound):
         place_arrivals(ledger, absorbed.ghosts, recipe.settings)
     ledger.touch(ledger.product[unplaced])

@@ -1,5 +1,6 @@
 """Which analyzer turns the offers' text into terms."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -25,6 +26,7 @@ from clustercar.text.signs import spell_out_signs
 
 OURS, STANDARD, OWN = "clustercar_offer", "standard", "the field's own"
 _PROBE = ["Kettles the K200"], ["kettles", "the", "k200"]
+_PROVEN = deque[object](maxlen=256)
 
 
 @dataclass(frozen=True)
@@ -76,11 +78,11 @@ def _lent_analysis(
                 if field.type == "text" and analyzer in (OWN, _analyzer_of(index, field)):
                     routed = index.needs_routing or int(index.setting("number_of_shards") or 1) > 1
                     # A role that is granted on an alias does not cover the index's own name.
-                    names = [index.name, view.name] if len(view.indices) == 1 else [index.name]
+                    names = dict.fromkeys([index.name, view.name][: 1 + (len(view.indices) == 1)])
                     lenders = [
                         AnalyzedField(n, field.name, field.source_paths[0], routed) for n in names
                     ]
-                    if lender := _first_that_gives_terms(engine, lenders, analyzer == OWN):
+                    if lender := _tried_once(engine, index, lenders, analyzer):
                         return Analysis(analyzer, lender)
     return None
 
@@ -98,6 +100,19 @@ def _analyzer_of(index: Index, field: Field) -> str | None:
     if name != OURS and index.setting(f"analysis.analyzer.{name}"):
         return None
     return STANDARD if name == "default" else str(name)
+
+
+def _tried_once(
+    engine: Engine, index: Index, fields: list[AnalyzedField], analyzer: str
+) -> AnalyzedField | None:
+    """A field that has given terms always will. Which of two names serves depends on the caller."""
+    key = index.uuid, tuple(fields), analyzer
+    if key in _PROVEN:
+        return fields[0]
+    lender = _first_that_gives_terms(engine, fields, analyzer == OWN)
+    if lender and len(fields) == 1:
+        _PROVEN.append(key)
+    return lender
 
 
 def _first_that_gives_terms(

@@ -43,17 +43,15 @@ class Statistics:
     titles: int
     products: int
 
-    def find(self, hashes: NDArray[np.uint64]) -> tuple[NDArray[np.intp], NDArray[Any]]:
-        """The places of those that were counted, and their counts."""
+    def of_forms(self, forms: NDArray[Any], used: NDArray[np.int32]) -> NDArray[Any]:
+        """An entry for each form, of which those that are `used` are looked up."""
+        counted, used = np.zeros(len(forms), COUNTED), np.flatnonzero(np.bincount(used))
+        counted["described_rarity"], hashes = 100, forms["hash"][used]
         found = self.hashes.searchsorted(hashes)
         known = np.flatnonzero(found < len(self.hashes))
         known = known[self.hashes[found[known]] == hashes[known]]
-        return known, self.counted[found[known]]
-
-    def uses_of(self, hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
-        uses, (known, counted) = np.zeros(len(hashes), np.int32), self.find(hashes)
-        uses[known] = counted["uses"]
-        return uses
+        counted[used[known]] = self.counted[found[known]]
+        return counted
 
     def habits_of(self, merchants: NDArray[np.int64]) -> Habits:
         named = np.unique(merchants[merchants != 0])

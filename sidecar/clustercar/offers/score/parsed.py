@@ -15,7 +15,7 @@ from clustercar.offers.parse.requirements import requirements_of
 from clustercar.offers.rules import Rules
 from clustercar.offers.score import shops
 from clustercar.offers.score.fixed_statistics import Statistics
-from clustercar.offers.score.statistics import overlap, terms_of
+from clustercar.offers.score.statistics import overlap, take_what_was_counted, terms_of
 from clustercar.offers.score.twins import twins_of
 
 Mask = NDArray[np.bool_]
@@ -50,7 +50,12 @@ def parsed(offers: Offers, rules: Rules = (), fixed: Statistics | None = None) -
     codes, required = sorted_codes(offers, reading.texts), requirements_of(reading, rules)
     particulars = particulars_of(reading, codes, required, offers.prices)
     spellings = reading.forms["uses"].copy()
-    least_uses = fixed.uses_of(reading.forms["hash"]) if fixed else 0
+    counted = (
+        fixed.of_forms(reading.forms, reading.read.form[: reading.read.starts[-1]])
+        if fixed
+        else None
+    )
+    least_uses = 0 if counted is None else counted["uses"]
     profiles, profile = profiles_of(reading.titles, reading.forms, reading.text, least_uses)
     del reading
     shop = shops.numbered(offers.merchants)
@@ -58,8 +63,12 @@ def parsed(offers: Offers, rules: Rules = (), fixed: Statistics | None = None) -
     apart = shops.kept_apart(habits, profiles, profile, shop)
     apart |= (np.diff(profiles.starts) == 0)[profile]
     terms = terms_of(profiles, profile, shop, particulars, fixed)
+    if counted is not None:
+        take_what_was_counted(terms, profiles, counted)
 
     def trusted(keys: NDArray[np.int64]) -> NDArray[np.int32]:
+        if not keys.any():
+            return np.zeros(len(keys), np.int32)
         return trusted_identifiers(
             required.parting(keys), lambda a, b: overlap(profiles, terms, profile[a], profile[b])
         )

@@ -60,8 +60,6 @@ def terms_of(
         terms["one_shop"] = _one_shop(
             profiles, profile, shop, np.argsort(shop, kind="stable"), sizes
         )
-    if fixed:
-        _take_what_was_counted(terms, profiles, fixed)
     return terms
 
 
@@ -70,16 +68,14 @@ def rarity_of(uses: NDArray[Any], among: int) -> NDArray[np.float64]:
     return np.asarray(np.log(total / np.clip(uses, 2, total)) / np.log(total / 2))
 
 
-def _take_what_was_counted(terms: NDArray[Any], profiles: Profiles, fixed: Statistics) -> None:
+def take_what_was_counted(terms: NDArray[Any], profiles: Profiles, counted: NDArray[Any]) -> None:
     """A form whose titles are all at hand is counted anew, so that the new offers count too."""
-    known, counted = fixed.find(profiles.forms["hash"])
-    described = terms["described_rarity"]
-    described[known] = np.minimum(described[known], counted["described_rarity"])
-    is_fixed = counted["uses"] > np.bincount(profiles.features["form"], minlength=len(terms))[known]
-    known, counted = known[is_fixed], counted[is_fixed]
-    terms["is_fixed"][known] = True
+    terms["described_rarity"] = np.minimum(terms["described_rarity"], counted["described_rarity"])
+    at_hand = np.bincount(profiles.features["form"], minlength=len(terms))
+    fixed = np.flatnonzero(counted["uses"] > at_hand)
+    terms["is_fixed"][fixed] = True
     for name in BEHAVIOUR:
-        terms[name][known] = counted[name]
+        terms[name][fixed] = counted[name][fixed]
 
 
 @kernel

@@ -34,7 +34,7 @@ def pairs_to_review(engine: Engine, index: str, count: int = DEFAULT_QUESTIONS) 
     for number, value in enumerate(_partitions_in_turn(store, decisions)[:_MOST_PARTITIONS]):
         if number >= _PARTITIONS_ASKED and len(found) >= count:
             break
-        found += _of_partition(engine, view, partition_with(engine, view, value), decisions, count)
+        found += _of_partition(engine, view, partition_with(view, value), decisions, count)
     pairs = [pair for _, pair in sorted(found, key=lambda each: -each[0])[:count]]
     _add_fields(engine, view, [pair[side] for pair in pairs for side in ("offer", "other")])
     return pairs

@@ -101,7 +101,7 @@ def undo(engine: Engine, index: str, id_: str) -> Json:
 
 def _edit_of(engine: Engine, view: View, offers: list[Located]) -> tuple[Edit, Ledger, list[int]]:
     """With the products of these offers, and their rows there."""
-    edit = next(Edit.opened(engine, view, [partition_of(engine, view, offers).name]), None)
+    edit = next(Edit.opened(engine, view, [partition_of(view, offers).name]), None)
     if edit is None:
         raise offers[0].not_clustered()
     segments = edit.stored.segments

@@ -62,7 +62,7 @@ class Edit:
         store = CatalogueStore(engine, view.source)
         for name in dict.fromkeys(partitions):
             if stored := StoredLedger.opened(store, name):
-                yield cls(engine, view, partition_with(engine, view, stored.notes["value"]), stored)
+                yield cls(engine, view, partition_with(view, stored.notes["value"]), stored)
 
     def apply(self, decisions: Decisions, correction: Correction | None = None) -> "Outcome":
         """`correction` is the one that is new or has just been undone."""

@@ -31,7 +31,7 @@ def explain(engine: Engine, index: str, offer: str, other: str | None = None) ->
         named = ledger.with_keys(np.array([each.key for each in located]))
         return np.append(named.product, ledger.nearest(named.rows.every_offer))
 
-    visible = Visible(engine, view, partition_of(engine, view, located), concerned)
+    visible = Visible(engine, view, partition_of(view, located), concerned)
     places = [visible.place(each.row_in(visible.ledger)) for each in located]
     explanation = asdict(visible.explainer.explain(*places))
     compared = explanation.pop("other_row")

@@ -18,7 +18,7 @@ from clustercar.engine.scan import scan_all, search
 from clustercar.engine.source import values_at
 from clustercar.errors import InputError, NotFoundError
 from clustercar.jobs.changes.keys import stable_hash
-from clustercar.jobs.changes.partitions import Partition, Value, is_multivalued
+from clustercar.jobs.changes.partitions import Partition, Value
 from clustercar.names import PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE
 
 
@@ -66,16 +66,14 @@ def locate(engine: Engine, view: View, name: str, or_product: bool = True) -> Lo
     raise NotFoundError(f"{view.name!r} has no offer {name!r}.")
 
 
-def partition_with(engine: Engine, view: View, value: Value) -> Partition:
-    key_field = key_field_of(view.indices, view.clustered.recipe)
-    return Partition(
-        key_field, value, bool(key_field and is_multivalued(engine, view.name, key_field))
-    )
+def partition_with(view: View, value: Value) -> Partition:
+    """As if the field had several values, since finding out would read all of it."""
+    return Partition(key_field_of(view.indices, view.clustered.recipe), value, multivalued=True)
 
 
 def by_partition(engine: Engine, view: View, values: Sequence[Value]) -> dict[Partition, list[int]]:
     """The places of these values, which are spelt as in a document."""
-    nowhere, places = partition_with(engine, view, None), defaultdict(list)
+    nowhere, places = partition_with(view, None), defaultdict(list)
     homes = {value: replace(nowhere, value=_as_indexed(engine, view, value)) for value in {*values}}
     for place, value in enumerate(values):
         places[homes[value]].append(place)
@@ -98,14 +96,14 @@ def _as_indexed(engine: Engine, view: View, value: Value) -> Value:
     return next((each for each in values if str(each) == str(value)), values[0])
 
 
-def partition_of(engine: Engine, view: View, offers: list[Located]) -> Partition:
+def partition_of(view: View, offers: list[Located]) -> Partition:
     """The one partition that holds all these offers."""
     if len({offer.partition_value for offer in offers}) > 1:
         raise InputError(
             f"These offers differ in {view.clustered.recipe.partition_field!r}, the partition "
             "field, so they are never compared or joined."
         )
-    return partition_with(engine, view, offers[0].partition_value)
+    return partition_with(view, offers[0].partition_value)
 
 
 def partitions_holding(engine: Engine, view: View, ids: Iterable[str]) -> list[str]:

@@ -23,7 +23,7 @@ from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
 from clustercar.engine.source import values_at
 from clustercar.jobs.access import as_shown, is_restricted
-from clustercar.jobs.changes.finding import Changes, read_changes, read_changes_among
+from clustercar.jobs.changes.finding import Changes, are_unchanged, read_again, read_changes
 from clustercar.jobs.changes.keys import Keys
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.executors.threads import ThreadExecutor
@@ -112,7 +112,9 @@ class Visible:
             return Ledger.unplaced(scanner.columns(engine, []))
         if concerned and view.whole and stored.segments.statistics:
             ledger = stored.segments.products(concerned(stored.segments))
-            return _without(ledger, read_changes_among(executor, scanner, partition, ledger.known))
+            if are_unchanged(engine, view.name, partition, ledger.known):
+                return ledger
+            return _without(ledger, read_again(executor, scanner, partition, ledger.known))
         ledger = stored.segments.whole()
         return _without(ledger, read_changes(executor, scanner, partition, ledger.known))
 

@@ -65,7 +65,8 @@ class Explainer:
         row, cluster = int(row), self._clustering.cluster
         if other_row is None and (fellows := self._fellows(row)):
             pairs = np.array([(row, other) for other in fellows], np.int32)
-            other_row = fellows[int(self._matcher.scores(pairs, self._clustering).argmin())]
+            scores = self._matcher.scores(pairs, self._clustering) if len(pairs) > 1 else [0]
+            other_row = fellows[int(np.argmin(scores))]
         if other_row is None:
             own = self._matcher.compare(row, row, self._clustering).shared
             terms = [replace(term, other_term=None) for term in own]

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import msgspec
 import orjson
@@ -22,10 +21,11 @@ class _Target(msgspec.Struct, rename={"index": "_index", "id": "_id"}, gc=False)
 
 
 _ACTION = msgspec.json.Decoder(dict[str, _Target])
+_SOURCE = json.JSONDecoder()
 _MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
-class Item(NamedTuple):
+class Item(msgspec.Struct, gc=False):
     line: int
     """That of its document."""
     destination: str
@@ -57,7 +57,7 @@ def document_of(lines: Sequence[bytes], item: Item) -> Json:
     """Empty where it is no JSON object, which is for the engine to say."""
     try:
         # Unlike orjson, this takes half an emoji.
-        parsed = json.loads(lines[item.line].decode())
+        parsed = _SOURCE.raw_decode(lines[item.line].decode().lstrip())[0]
     except (ValueError, RecursionError):
         return {}
     document = parsed[item.member] if item.member else parsed
@@ -73,8 +73,13 @@ def with_fields(line: bytes, item: Item, fields: Json) -> bytes:
 
 
 def _added(source: bytes, fields: Json) -> bytes:
-    if _OURS in source and any(key.partition(".")[0] == NAMESPACE for key in json.loads(source)):
-        return with_our_fields(source, fields)
+    if _OURS in source:
+        try:
+            keys = _MEMBERS.decode(masked(source))
+        except (ValueError, RecursionError):
+            return source
+        if any(key.partition(".")[0] == NAMESPACE for key in keys):
+            return with_our_fields(source, fields)
     end = source.rindex(b"}")
     return b'%b,%b":%b%b' % (source[:end], _OURS, orjson.dumps(fields), source[end:])
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from clustercar.catalogue.lookup import by_partition
-from clustercar.catalogue.read.fields import key_field_of
+from clustercar.catalogue.read.fields import Paths, key_field_of
 from clustercar.catalogue.read.scanner import OfferScanner
 from clustercar.catalogue.recipe import PARTITION, Recipe
 from clustercar.catalogue.state.formats import CatalogueStore
@@ -56,14 +56,12 @@ class Destination:
     def routing(self) -> str:
         return str(self.index.aliases.get(self.view.name, {}).get("index_routing", ""))
 
-    def ledgers_of(self, documents: list[Json]) -> Iterator[tuple[StoredLedger, list[int]]]:
-        """Each with the places of its documents. Those of a new partition are left out."""
+    def ledgers_of(self, documents: list[Json]) -> Iterator[tuple[StoredLedger | None, list[int]]]:
+        """Each with the places of its documents. A new partition has none."""
         field, places = key_field_of(self.view.indices, self.scanner.recipe), defaultdict(list)
         paths = self.scanner.paths[self.index.name].get(PARTITION, ())
         for place, document in enumerate(documents):
-            places[_lowest([each for path in paths for each in values_at(document, path)])].append(
-                place
-            )
+            places[_lowest(document, paths) if field else None].append(place)
         names = [Partition(field, value).name for value in places]
         heads = self.store.get_many(HEAD, names)
         for (value, own), name, head in zip(places.items(), names, heads, strict=True):
@@ -71,9 +69,12 @@ class Destination:
                 (partition,) = by_partition(self.engine, self.view, [value])
                 name = partition.name
             stored = StoredLedger.opened(self.store, name, head)
-            if stored and Recipe.from_json(stored.notes["recipe"]).reads_like(self.scanner.recipe):
-                yield stored, own
+            is_usable = stored and Recipe.from_json(stored.notes["recipe"]).reads_like(
+                self.scanner.recipe
+            )
+            yield stored if is_usable else None, own
 
 
-def _lowest(values: list[Value]) -> Value:
+def _lowest(document: Json, paths: Paths) -> Value:
+    values: list[Value] = [each for path in paths for each in values_at(document, path)]
     return min(values, key=lambda each: (isinstance(each, str), each), default=None)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import compress
 
 from clustercar.catalogue.ingest import stamping
 from clustercar.catalogue.ingest.bulk_lines import Item, document_of, items_in, with_fields
@@ -33,7 +34,8 @@ class Intake:
     ) -> None:
         self._engine, self._lines, self._on_failure = engine, lines, on_failure
         self._items = list(items_in(lines, index, routing))
-        self._outcomes: dict[Item, tuple[str, Json | None]] = {}
+        self._outcomes: dict[int, tuple[str, Json | None]] = {}
+        """By the line of a document."""
         self._new: list[tuple[Destination, StoredLedger, list[Item]]] = []
         self._has_left = False
 
@@ -61,14 +63,14 @@ class Intake:
             with self._failing_alone(items):
                 sources = [document_of(self._lines, item) for item in items]
                 for place, fields in stamping.of_new(destination, stored, items, sources).items():
-                    self._outcomes[items[place]] = MATCHED, fields
+                    self._outcomes[items[place].line] = MATCHED, fields
                 self._settle(items, WAITING)
 
     def result(self, unsettled: str = LATE) -> tuple[list[bytes], Counter[str]]:
         """The lines to send, and how many documents had each outcome."""
         self._has_left, lines, counts = True, self._lines.copy(), Counter[str]()
         for item in self._items:
-            outcome, fields = self._outcomes.get(item, (unsettled, None))
+            outcome, fields = self._outcomes.get(item.line, (unsettled, None))
             counts[outcome] += 1
             if fields:
                 lines[item.line] = with_fields(lines[item.line], item, fields)
@@ -79,21 +81,21 @@ class Intake:
         self._settle(
             [item for item, each in zip(items, documents, strict=True) if not each], PASSED
         )
-        items = [item for item, each in zip(items, documents, strict=True) if each]
-        documents, elsewhere = list(filter(None, documents)), set(items)
+        items, documents = list(compress(items, documents)), list(filter(None, documents))
         for stored, places in destination.ledgers_of(documents):
             own, sources = [items[at] for at in places], [documents[at] for at in places]
+            if stored is None:
+                self._settle(own, WAITING)
+                continue
             stamps = stamping.of_known(destination, stored, own, sources)
             for place, fields in stamps.items():
-                self._outcomes[own[place]] = KNOWN if fields else PASSED, fields
+                self._outcomes[own[place].line] = KNOWN if fields else PASSED, fields
             if new := [item for place, item in enumerate(own) if place not in stamps]:
                 self._new.append((destination, stored, new))
-            elsewhere.difference_update(own)
-        self._settle(list(elsewhere), WAITING)
 
     def _settle(self, items: list[Item], outcome: str) -> None:
         for item in items:
-            self._outcomes.setdefault(item, (outcome, None))
+            self._outcomes.setdefault(item.line, (outcome, None))
 
     @contextmanager
     def _failing_alone(self, items: list[Item]) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """The fields of incoming offers: as the ledger has them, or as a run would now set them."""
 
 from dataclasses import asdict, replace
+from itertools import compress
 from uuid import uuid4
 
 import numpy as np
@@ -37,8 +38,8 @@ def of_known(
     ids = np.array([stable_hash(each.id or "") for each in items], np.int64)
     ledger, name = stored.segments.with_ids(ids), to.index.name
     fingerprints, known = to.scanner.fingerprints(sources, name), ledger.rows
-    keys = [stable_hash(name, each.routing or to.routing, each.id or "") for each in items]
-    in_place = find(known.key ^ known.fingerprint, np.array(keys) ^ fingerprints, ledger.living)
+    is_here = np.array([each == name for each in known.indices], np.bool_)[known.index]
+    in_place = find(known.identity, ids ^ fingerprints, np.flatnonzero(ledger.live & is_here))
     rows = np.where(in_place < 0, find(known.identity, ids ^ fingerprints, ledger.living), in_place)
     places = np.flatnonzero(rows >= 0)
     placement = Placement.of(ledger, rows[places])
@@ -48,9 +49,8 @@ def of_known(
     for at in np.flatnonzero(in_place[places] < 0).tolist():
         fields[at] |= _seal(to, ledger, rows[places[at]])
     # An update may hold only some of the offer's fields, and keeps ours anyway.
-    updates = (
-        at for at in np.flatnonzero(np.isin(ids, known.id_hash)).tolist() if items[at].member
-    )
+    updates = [at for at, item in enumerate(items) if item.member]
+    updates = list(compress(updates, np.isin(ids[updates], known.id_hash)))
     return dict(zip(places.tolist(), fields, strict=True)) | dict.fromkeys(updates)
 
 

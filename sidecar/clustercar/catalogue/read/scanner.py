@@ -126,6 +126,8 @@ def as_cell(values: list[Any]) -> Cell:
 
 
 def _cell(source: Json, paths: Paths) -> Cell:
+    if len(paths) == 1 and "." not in paths[0] and isinstance(value := source.get(paths[0]), str):
+        return (text,) if (text := _plain(value)) else ()  # By far the commonest, and much quicker.
     return as_cell([value for path in paths for value in values_at(source, path)])
 
 

@@ -12,7 +12,7 @@ from typing import Any, Generic
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.engine.client import Json
+from clustercar.engine.client import Engine, Json
 from clustercar.engine.scan import search
 from clustercar.jobs.changes.documents import Documents
 from clustercar.jobs.changes.keys import Keys
@@ -92,28 +92,33 @@ def read_changes(
     seen = seen.joined([seen, histogram.read(gaps)])
     # A document that was updated between two of these searches is in none, yet it is not gone.
     missing = histogram.within(known, arrivals + gaps).among(seen, invert=True)
-    by_id = [scanner.read(executor, query) for query in _by_id(executor, partition, missing)]
-    seen = _latest(seen.joined([seen, *by_id]))
-    return Changes(seen, missing.among(seen, invert=True).keys)
+    again = read_again(executor, scanner, partition, missing)
+    return Changes(_latest(seen.joined([seen, again.seen])), again.gone)
 
 
-def read_changes_among(
+def are_unchanged(engine: Engine, source: str, partition: Partition, known: Known) -> bool:
+    """Of a few documents, at a cost that does not follow the partition's size."""
+    sums = {"size": 0, "track_total_hits": True, "aggs": {"sum": {"sum": {"field": "_seq_no"}}}}
+    replies = [
+        search(engine, source, sums | {"query": each}) for each in _by_id(engine, partition, known)
+    ]
+    count = sum(each["hits"]["total"]["value"] for each in replies)
+    return [count, sum(each["aggregations"]["sum"]["value"] for each in replies)] == known.digest[
+        :2
+    ]
+
+
+def read_again(
     executor: Executor, scanner: Scanner[Columns], partition: Partition, known: Known
 ) -> Changes[Columns]:
-    """Of a few documents, at a cost that does not follow the partition's size."""
-    queries, nothing = _by_id(executor, partition, known), scanner.columns(executor.engine, [])
-    sums = {"size": 0, "track_total_hits": True, "aggs": {"sum": {"sum": {"field": "_seq_no"}}}}
-    replies = [search(executor.engine, scanner.source, sums | {"query": each}) for each in queries]
-    count = sum(each["hits"]["total"]["value"] for each in replies)
-    if [count, sum(each["aggregations"]["sum"]["value"] for each in replies)] == known.digest[:2]:
-        return Changes(nothing, nothing.key)
-    seen = nothing.joined([nothing, *(scanner.read(executor, query) for query in queries)])
+    parts = [scanner.read(executor, each) for each in _by_id(executor.engine, partition, known)]
+    seen = (nothing := scanner.columns(executor.engine, [])).joined([nothing, *parts])
     return Changes(seen, known.among(seen, invert=True).keys)
 
 
-def _by_id(executor: Executor, partition: Partition, known: Known) -> list[Json]:
+def _by_id(engine: Engine, partition: Partition, known: Known) -> list[Json]:
     ids = sorted({id_ for rows, places in known.parts for id_ in rows.id.texts(places)})
-    page = executor.engine.scanning.page
+    page = engine.scanning.page
     pages = (ids[at : at + page] for at in range(0, len(ids), page))
     return [partition.narrowed({"ids": {"values": each}}) for each in pages]
 

@@ -8,7 +8,7 @@ from clustercar.offers.matcher import Clustering
 from clustercar.offers.parse.particulars import DESCRIBED, ROLE, ROLE_BITS
 from clustercar.offers.score.fixed_statistics import BEHAVIOUR, COUNTED, Statistics
 from clustercar.offers.score.parsed import Parsed
-from clustercar.offers.score.statistics import rarity_of
+from clustercar.offers.score.statistics import USUAL_RELIABILITY, rarity_of
 from clustercar.offers.verdicts import NO_VERDICTS
 
 # A rarer form's offers are found with any new one that has it, and are counted then.
@@ -31,6 +31,7 @@ def statistics_of(offers: Parsed, known: Clustering, merchants: NDArray[np.int64
     counted["described_rarity"] = 100 * rarity_of(described[kept], len(merchants))
     is_unread = forms["uses"][kept] == 0
     counted["group_rarity"][is_unread] = rarity_of(uses[kept][is_unread], titles)
+    counted["reliability"][is_unread] = USUAL_RELIABILITY
     habits = offers.habits
     return Statistics(
         forms["hash"][kept],

@@ -43,9 +43,9 @@ class Statistics:
     titles: int
     products: int
 
-    def of_forms(self, forms: NDArray[Any], used: NDArray[np.int32]) -> NDArray[Any]:
-        """An entry for each form, of which those that are `used` are looked up."""
-        counted, used = np.zeros(len(forms), COUNTED), np.flatnonzero(np.bincount(used))
+    def of_forms(self, forms: NDArray[Any], wanted: NDArray[np.int32]) -> NDArray[Any]:
+        """An entry for each form, of which the wanted ones are looked up."""
+        counted, used = np.zeros(len(forms), COUNTED), np.flatnonzero(np.bincount(wanted))
         counted["described_rarity"], hashes = 100, forms["hash"][used]
         found = self.hashes.searchsorted(hashes)
         known = np.flatnonzero(found < len(self.hashes))

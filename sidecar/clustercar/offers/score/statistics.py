@@ -33,7 +33,7 @@ TERM = np.dtype(
 # A handful of titles says little about rarity, so they count as part of this many.
 _IMAGINED_TITLES = 1000
 _IMAGINED_PAIRS = 3.0
-CODE_WEIGHT = 1.5
+CODE_WEIGHT, USUAL_RELIABILITY = 1.5, 0.6
 
 
 def terms_of(
@@ -81,7 +81,7 @@ def take_what_was_counted(terms: NDArray[Any], profiles: Profiles, counted: NDAr
 @kernel
 def _sign(terms: NDArray[Any], forms: NDArray[Any], text: NDArray[np.uint8]) -> None:
     words = np.zeros(4, np.uint64)
-    for number in range(len(forms)):
+    for number in np.flatnonzero(forms["uses"]):
         start, end = forms[number]["offset"], forms[number]["offset"] + forms[number]["length"]
         words[:] = 0
         first = second = third = 0
@@ -161,11 +161,11 @@ def count_in_groups(
         usual[kind, band, 0] += sums[form, 2]
         usual[kind, band, 1] += sums[form, 3]
     total = max(len(living), products) + _IMAGINED_TITLES
-    for form in range(len(terms)):
+    for form in np.flatnonzero(sums[:, 0]):
         term, kind = terms[form], forms[form]["kind"]
         is_code = LONG_NUMBER <= kind <= CODE
         accompanied, agreeing = usual[kind, _band(term), 0], usual[kind, _band(term), 1]
-        prior = (agreeing + 10 * (0.8 if is_code else 0.6)) / (accompanied + 10)
+        prior = (agreeing + 10 * (0.8 if is_code else USUAL_RELIABILITY)) / (accompanied + 10)
         if not term["is_fixed"]:
             term["reliability"] = (sums[form, 3] + _IMAGINED_PAIRS * prior) / (
                 sums[form, 2] + _IMAGINED_PAIRS

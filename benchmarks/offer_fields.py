@@ -9,7 +9,8 @@ from benchmarks.catalogue import FIELDS, offers_with, read_offers
 from benchmarks.offer_learning import SETTINGS, Rows, each_set, print_with_mean
 from benchmarks.offer_quality import print_table
 from clustercar.evaluation.metrics import scores
-from clustercar.offers.clustering import full_run
+from clustercar.offers.clustering import Clustering, full_run
+from clustercar.offers.settings import Settings
 from clustercar.offers.verdicts import NO_VERDICTS, Verdicts
 
 JUDGED = {"abt-buy": "abt-buy", "amazon-google": "amazon-google", "wdc-products": "wdc"}
@@ -70,3 +71,27 @@ def _f1(tested: Verdicts, cluster: np.ndarray) -> str:
     wrong = tested.broken_by(cluster)
     right = 2 * (tested.same & ~wrong).sum()
     return f"{100 * right / (right + wrong.sum()):.1f}"
+
+
+def report_master(data_folder: Path) -> None:
+    """Each product's first offer is its master, and has no shop."""
+    rows = read_offers(data_folder, "pricerunner")
+    _, first, truth = np.unique(
+        [row["product"] for row in rows], return_index=True, return_inverse=True
+    )
+    is_master = np.isin(np.arange(len(rows)), first)
+    masters = Clustering(
+        np.where(is_master, truth, -1).astype(np.int32), np.ones(len(rows), np.float32), is_master
+    )
+    shops = [row["merchant"] * (not each) for row, each in zip(rows, is_master, strict=True)]
+    table = []
+    for given, columns in (("Titles", {}), ("And merchants", {"merchant": shops})):
+        offers = offers_with([row["title"] for row in rows], columns)
+        for epsilon in (0.5, 0.15):
+            cluster = full_run(
+                offers, Settings(epsilon=epsilon), masters=masters
+            ).clustering.cluster
+            is_placed, is_right = np.isin(cluster, cluster[first]), cluster == cluster[first][truth]
+            shares = is_placed[~is_master].mean(), is_right[is_placed & ~is_master].mean()
+            table.append([given, epsilon, *(f"{each:.1%}" for each in shares)])
+    print_table(["Given", "ε", "Placed with a master", "Of those, rightly"], table)

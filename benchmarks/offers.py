@@ -7,7 +7,17 @@ import click
 from benchmarks import offer_fields, offer_learning, offer_quality, offer_speed
 from benchmarks.job_stage import engine_at
 
-PARTS = ("peers", "fields", "pairs", "identifiers", "reviews", "orders", "engine", "speed")
+PARTS = (
+    "peers",
+    "fields",
+    "pairs",
+    "master",
+    "identifiers",
+    "reviews",
+    "orders",
+    "engine",
+    "speed",
+)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -48,6 +58,8 @@ def main(
         offer_fields.report_verticals(data_folder, verticals)
     if "pairs" in only:
         offer_fields.report_judged_pairs(data_folder, left_out)
+    if "master" in only:
+        offer_fields.report_master(data_folder)
     if "identifiers" in only:
         offer_learning.report_identifiers(data_folder, left_out)
     if "reviews" in only:

@@ -17,6 +17,7 @@ from benchmarks import catalogue
 from benchmarks.job_stage import cluster, clustercar, engine_at, offers_index
 from benchmarks.offer_quality import print_table
 from benchmarks.sidecar_stage import serving
+from clustercar import ArteCM
 from clustercar.catalogue.indices import catalogue_indices
 from clustercar.engine import bulk
 from clustercar.engine.client import NDJSON, Engine, index_path
@@ -132,6 +133,15 @@ def feed(engine: Engine, sidecar: Engine, index: str, old: list, new: list) -> F
     return of("known", old[: BULKS * BULK]) | of("new", new[: 3 * BULK])
 
 
+def library(old: list, new: list) -> Figures:
+    model = ArteCM().fit([each["title"] for each in old])
+    works = {
+        f"`ArteCM.{name}` of one title, ms": getattr(model, name)
+        for name in ("predict", "partial_fit")
+    }
+    return in_turns(works, [[each["title"]] for each in new[:QUESTIONS]])
+
+
 def measure(engine: Engine, folder: Path, count: int) -> Figures:
     every = list(catalogue.offers(folder, count + 3 * BULK + CHANGES))
     step = len(every) // (3 * BULK + CHANGES)
@@ -150,6 +160,7 @@ def measure(engine: Engine, folder: Path, count: int) -> Figures:
             | watched(engine, index, new[-CHANGES:])
             | corrections(engine, sidecar, index, spread)
             | feed(engine, sidecar, index, old, new)
+            | library(old, new)
         )
 
 

@@ -9,7 +9,7 @@ EFFECTS = [
     ({"synonyms": ["settee", "day bed"]}, ["Hemlund settee 200 cm", "Hemlund day bed 200 cm"]),
     ({"ignore": ["refurbished"]}, ["Zenta M30 128GB", "Zenta M30 128GB refurbished"]),
     ({"exclusive": ["unlocked", "Volt Mobile"]}, ["Zenta M30 unlocked", "Zenta M30 volt mobile"]),
-    ({"must_agree": ["Length"]}, ["Norvik KGN39VW fridge 186 cm", "Norvik KGN39VW fridge 60 cm"]),
+    ({"must_agree": ["Length"]}, ["Norvik KGN39VW fridge 186 cm", "Norvik KGN39VW fridge 185 cm"]),
     ({"need_not_agree": ["number"]}, ["Pinebeck chest 3 drawers", "Pinebeck chest 5 drawers"]),
     ({"need_not_agree": ["bundle"]}, ["Zenta M30 128GB phone", "Zenta M30 128GB phone + earbuds"]),
     ({"need_not_agree": ["size"]}, ["Strida running shoe UK 8", "Strida running shoe UK 9"]),

@@ -154,3 +154,18 @@ def test_a_pair_is_sent_back_with_its_verdict(sidecar, engine, clustercar, own_n
     assert (ids[pair["id"]] == ids[pair["other_id"]]) == (verdict == "same")
     later = sidecar.json("GET", route("review", index=index))["pairs"]
     assert {pair["id"], pair["other_id"]} not in [{each["id"], each["other_id"]} for each in later]
+
+
+def test_many_offers_are_matched_at_once(sidecar, shop):
+    shop.cluster()
+    titles = [TITLES["p1"], "Brava TX900 toaster", "Norvik K-200 kettle"]
+    body = {"index": shop.name, "offers": [{"title": title} for title in titles]}
+    found = sidecar.json("POST", "/_clustercar/match", body)["matches"]
+    ids = shop.ids()
+    assert [each["product"] and each["product"]["id"] for each in found] == [
+        ids["p1"],
+        None,
+        ids["k1"],
+    ]
+    too_many = body | {"offers": [{"title": "x"}] * 1001}
+    assert "1000" in sidecar.refusal("POST", "/_clustercar/match", too_many)

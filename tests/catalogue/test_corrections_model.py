@@ -7,6 +7,7 @@ import pytest
 
 from clustercar.catalogue.state import ledgers
 from clustercar.offers import clustering
+from clustercar.offers.score import fixed_statistics
 from tests.support.shop import titled
 
 NAMES = {
@@ -116,7 +117,7 @@ def in_parts(monkeypatch):
         return ledgers._PartialDraft(stored, stored.segments.part(*wanted))
 
     monkeypatch.setattr(clustering, "FEWEST_TO_FIX", 2)
-    monkeypatch.setattr(ledgers, "STALE_SHARE", 1000)
+    monkeypatch.setattr(fixed_statistics, "STALE_SHARE", 1000)
     monkeypatch.setattr(ledgers.StoredLedger, "part", part)
 
 

@@ -1,7 +1,7 @@
 """Ids through the ways in which shops replace and rearrange their indices."""
 
 from clustercar.engine.client import index_path
-from tests.support.shop import TITLES, TOASTER, titled
+from tests.support.shop import TITLES, TOASTER, filed, generated, titled
 
 LAMP = "Lumo L77 desk lamp"
 
@@ -72,19 +72,39 @@ def test_an_offer_that_a_copy_met_first_keeps_its_id_in_the_next(shop, new_shop,
     assert all(own_name("live2") in hit["_index"] for hit in summary_hits(live))
 
 
+def test_a_copy_hands_on_no_id_that_the_source_has_merged_away(new_shop, own_name):
+    shop, live = new_shop().create(titled(TITLES) | generated(600)), new_shop("live")
+    into = ("cluster", shop.name, "--field", "title", "--alias", live.name, "--into")
+    shop.commands.json(*into, own_name("live1"))
+    shop.commands.json("merge", shop.name, "k1", "p1")
+    for each in (live, shop):
+        each.put(titled({"p3": TITLES["p1"]}))
+    live.cluster()
+    shop.commands.json(*into, own_name("live2"))
+    assert live.ids()["p3"] == live.ids()["p1"]
+
+
 def summary_hits(shop):
     route = index_path(f"clustercar-products-{shop.name}", "_search")
     return shop.engine.call("POST", route, {})["hits"]["hits"]
 
 
 def test_the_ids_of_a_renamed_category_resolve(new_shop, clustercar):
-    def filed_under(category):
-        return {id_: {"title": title, "category": category} for id_, title in TITLES.items()}
-
-    shop = new_shop().create(filed_under("Home"))
+    shop = new_shop().create(filed(TITLES, "Home"))
     shop.cluster("--partition-field", "category")
     before = shop.ids()
-    shop.put(filed_under("Home & Garden"))
+    shop.put(filed(TITLES, "Home & Garden"))
     shop.cluster("--partition-field", "category")
     for id_, product in before.items():
         assert clustercar.json("resolve", shop.name, product)["id"] == shop.ids()[id_]
+
+
+def test_an_ended_product_does_not_resolve_to_what_reuses_its_offers_id(new_shop, clustercar):
+    shop = new_shop().create(filed(TITLES, "Home"))
+    shop.cluster("--partition-field", "category")
+    before = shop.ids()
+    shop.delete("p1", "p2")
+    for id_ in ("d1", "p1"):
+        shop.put(filed({id_: TITLES["k1"]}, "Home"))
+        shop.cluster("--partition-field", "category")
+        assert "none that took it over" in clustercar.refusal("resolve", shop.name, before[id_])

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.matching import match
-from tests.support.shop import TITLES, TOASTER, generated, titled
+from tests.support.shop import TITLES, TOASTER, filed, generated, titled
 
 KNOWN = {"KETTLE-1": "Norvik K200 Kettle, 1.7 l", "TOASTER/9": TOASTER}
 
@@ -75,6 +75,39 @@ def test_a_master_that_comes_later_takes_over_and_one_that_goes_lets_go(shop, ma
     shop.cluster("--master", "")
     assert set(shop.summary()) == set(shop.ids().values())
     assert "KETTLE-1" not in shop.summary()
+
+
+def test_offers_that_were_away_meet_the_masters_of_today(shop, master):
+    master.put(titled({"PHONE": TITLES["p1"]}))
+    shop.cluster("--master", master.name)
+    for known, offers in (("KETTLE-1", ("k1", "k2", "k3")), ("PHONE", ("p1", "p2"))):
+        master.delete(known)
+        shop.delete(*offers)
+        shop.cluster()
+    shop.put(titled(TITLES))
+    shop.cluster()
+    assert len(shop.products()) == 3
+
+    shop.delete("p1", "p2")
+    shop.cluster()
+    master.put(titled({"PHONE": TITLES["p1"]}))
+    shop.cluster()
+    shop.put(titled(TITLES))
+    shop.cluster()
+    assert shop.ids()["p2"] == "PHONE"
+
+
+def test_a_known_product_that_changes_category_keeps_its_summary(new_shop):
+    kettles = {id_: title for id_, title in TITLES.items() if id_[0] == "k"}
+    master, shop = (
+        new_shop("master").create(filed(KNOWN, "a")),
+        new_shop().create(filed(TITLES, "b")),
+    )
+    for category in "aba":
+        master.put(filed(KNOWN, category))
+        shop.put(filed(kettles, category))
+        shop.cluster("--partition-field", "category", "--master", master.name)
+        assert shop.summary()["KETTLE-1"]["partition"] == category
 
 
 def test_a_large_catalogue_finds_a_known_product_that_has_no_offer_yet(new_shop, master):

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from stdnum import ean
 
 from clustercar import ArteCM
 from clustercar.demo.sample.offers import generate_offers
@@ -64,3 +65,11 @@ def test_offers_that_came_one_by_one_are_found_and_saved(tmp_path):
     model.save(tmp_path / "model")
     assert ArteCM.load(tmp_path / "model").predict(NEW).tolist() == model.predict(NEW).tolist()
     assert len(model.names()) == model.n_clusters_
+
+
+def test_the_holder_of_a_gtin_is_found_whatever_the_titles():
+    title = "Vexor ProBook 450 G9 15.6in i5-1235U 16GB DDR4 512GB BT5.2 MX570 2GB 51Wh USB3.2 RJ45"
+    gtins = [f"40063813{n:04}" + ean.calc_check_digit(f"40063813{n:04}") for n in range(12)]
+    titles = ["Ordinateur portable gris argent", *[title] * 11, *OLD]
+    model = ArteCM().fit(titles, identifiers=gtins + [None] * len(OLD))
+    assert model.predict([title], identifiers=gtins[:1]) == model.labels_[0]

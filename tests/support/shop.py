@@ -32,6 +32,10 @@ def titled(titles):
     return {id_: {"title": title} for id_, title in titles.items()}
 
 
+def filed(titles, category):
+    return {id_: {"title": title, "category": category} for id_, title in titles.items()}
+
+
 def generated(count, seed=0):
     return {offer.pop("id"): offer for offer in generate_offers(count, seed)}
 

@@ -3,6 +3,7 @@ from urllib.parse import urlencode
 import pytest
 
 from tests.support.catalogues import product_ids, small_catalogue, unclustered_catalogue
+from tests.support.shop import TITLES
 
 
 def route(name, **query):

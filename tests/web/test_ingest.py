@@ -15,7 +15,7 @@ from elasticsearch import Elasticsearch, helpers
 
 from clustercar.engine.client import index_path
 from tests.support.fault_proxy import DropConnection, FaultProxy
-from tests.support.shop import TITLES, TOASTER, generated, titled
+from tests.support.shop import TITLES, TOASTER, filed, generated, titled
 from tests.support.sidecar import running_sidecar
 from tests.support.waiting import eventually
 
@@ -94,9 +94,6 @@ def test_a_run_keeps_a_stamp_that_it_would_not_repeat_but_no_id_that_was_copied(
 
 
 def test_partitions_and_a_master_are_followed(ingest, new_shop):
-    def filed(titles, category):
-        return {id_: {"title": title, "category": category} for id_, title in titles.items()}
-
     master = new_shop("master").create(filed({"T-9": TOASTER}, 7))
     shop = new_shop().create(filed(TITLES, 7))
     shop.cluster("--partition-field", "category", "--master", master.name)
@@ -106,6 +103,53 @@ def test_partitions_and_a_master_are_followed(ingest, new_shop):
     feed(ingest, shop, filed({"t1": TOASTER}, 7))
     assert shop.sources()["t1"]["clustercar"].keys() == {"id", "label", "score"}
     assert shop.ids()["t1"] == "T-9"
+
+
+def test_an_odd_or_missing_partition_costs_no_other_offer_its_id(ingest, new_shop):
+    offers = filed(TITLES, 7) | titled({"loose": TITLES["k1"]})
+    shop = new_shop().create(offers, {"category": {"type": "integer"}})
+    shop.cluster("--partition-field", "category")
+    ids = shop.ids()
+    feed(
+        ingest,
+        shop,
+        filed({"refused": TOASTER}, "n/a") | filed({"blank": TITLES["k1"]}, "") | offers,
+    )
+    feed(
+        ingest,
+        shop,
+        lines({"update": {"_id": "k1"}}, {"doc": {"title": TITLES["k1"]}, "doc_as_upsert": True}),
+    )
+    assert shop.ids() == ids | {"blank": ids["loose"]}
+
+
+def test_stamps_that_rule_each_other_out_do_not_last(ingest, new_shop):
+    shop = new_shop().create(properties={"size": {"type": "keyword"}})
+    shop.cluster("--attribute-field", "size", "--identifier-field", "gtin")
+    for size, title in (("S", "p1"), ("L", "d1")):
+        same_gtin = {title + size: {"title": TITLES[title], "gtin": "4006381333931"}}
+        feed(ingest, shop, {size: {"title": TITLES["k1"], "size": size}} | same_gtin)
+    shop.commands.json("cluster", shop.name)
+    ids = shop.ids()
+    assert (ids["S"] == ids["L"], ids["p1S"] == ids["d1L"]) == (False, True)
+
+
+def test_upserts_into_a_fresh_index_get_their_ids(ingest, shop, new_shop, own_name):
+    live, fresh = shop.alias(own_name("live")), new_shop("next").create({})
+    live.cluster()
+    fresh.alias(live.name, is_write_index=True)
+    body = lines(
+        *({"update": {"_id": "k1"}}, {"doc": {"title": TITLES["k1"]}, "doc_as_upsert": True}),
+        *({"update": {"_id": "p1"}}, {"doc": {"price": 1}, "upsert": {"title": TITLES["p1"]}}),
+    )
+    feed(ingest, live, body)
+    assert fresh.ids() == {id_: shop.ids()[id_] for id_ in ("k1", "p1")}
+
+
+def test_the_source_of_a_copy_stays_as_it_is_sent(ingest, shop, own_name):
+    shop.commands.json("cluster", shop.name, "--field", "title", "--into", own_name("copy"))
+    feed(ingest, shop, titled(TITLES))
+    assert shop.sources() == titled(TITLES)
 
 
 def test_the_users_bytes_are_kept(ingest, shop):
@@ -138,6 +182,10 @@ def test_every_item_fares_as_on_the_engine(ingest, new_shop, engine):
         *({"index": {"_id": "broken"}}, b'{"title": '),
         *({"index": {"_id": "twice"}}, b'{"title":"a","title":"%b"}' % TITLES["k1"].encode()),
         *({"index": {"_id": "list"}}, b"[1]"),
+        *(
+            {"index": {"_id": "k3"}},
+            {"title": TITLES["k3"], "clustercar": {}, "price": float("nan")},
+        ),
     )
     ours, theirs = new_shop("ours").create(), new_shop("theirs").create()
     for each in (ours, theirs):
@@ -187,6 +235,11 @@ def test_an_offer_behind_a_filtered_alias_quotes_no_other_title(ingest, shop, ow
     shop.cluster()
     feed(ingest, shop, {"k4": {"title": "Norvik K200 1.7L", "merchant": "small"}})
     assert (shop.ids()["k4"], shop.labels()["k4"]) == (shop.ids()["k1"], "Norvik K200 1.7L")
+    shop.put({"k5": {"title": "Norvik K200 1.7 L"}})
+    shop.cluster()
+    assert "Kettle" in shop.labels()["k5"]
+    feed(ingest, shop, {"k5": {"title": "Norvik K200 1.7 L", "merchant": "small"}})
+    assert shop.labels()["k5"] == "Norvik K200 1.7 L"
 
 
 @pytest.mark.parametrize("outcome", ["failed", "late"])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustercar.catalogue.lookup import hits_with_ids, partition_with
+from clustercar.catalogue.lookup import partition_with
 from clustercar.catalogue.place.binding import bind
 from clustercar.catalogue.place.rulings import rulings_on
 from clustercar.catalogue.state.formats import CatalogueStore
@@ -10,6 +10,7 @@ from clustercar.catalogue.state.reviews import Decisions
 from clustercar.catalogue.state.views import View, view_of
 from clustercar.catalogue.visible import Visible
 from clustercar.engine.client import Engine, Json
+from clustercar.engine.scan import hits_with_ids
 from clustercar.engine.source import values_at
 from clustercar.errors import InputError
 from clustercar.jobs.changes.partitions import Partition, Value
@@ -90,7 +91,7 @@ def _add_fields(engine: Engine, view: View, offers: list[Json]) -> None:
     recipe = view.clustered.recipe
     fields = [each for each in recipe.shown_fields if each not in recipe.fields]
     ids = [offer["_id"] for offer in offers if fields]
-    hits = hits_with_ids(engine, view, ids, _source=fields)
+    hits = hits_with_ids(engine, view.name, ids, _source=fields)
     sources = {(hit["_index"], hit["_id"]): hit.get("_source", {}) for hit in hits}
     for offer in offers:
         source = sources.get((offer["_index"], offer["_id"]), {})

@@ -10,12 +10,13 @@ import numpy as np
 from clustercar.catalogue.editing import Edit, concluded, editing, next_sequence, save_decision
 from clustercar.catalogue.ledger.segments import SegmentedLedger
 from clustercar.catalogue.listing import described_verdict
-from clustercar.catalogue.lookup import hits_with_ids, partition_value, partitions_holding
+from clustercar.catalogue.lookup import partition_value, partitions_holding
 from clustercar.catalogue.place.rulings import title_hash
 from clustercar.catalogue.read.fields import key_field_of
 from clustercar.catalogue.state.reviews import Decisions, Judged, Review, Verdict
 from clustercar.catalogue.state.views import View
 from clustercar.engine.client import Engine, Json
+from clustercar.engine.scan import hits_with_ids
 from clustercar.errors import InputError
 from clustercar.jobs.changes.keys import stable_hash
 from clustercar.jobs.changes.partitions import Partition
@@ -151,7 +152,7 @@ class _Found:
         by_id = defaultdict(list)
         ids = (id_ for each in readings.values() for _, id_ in each)
         fields = [self._field] if self._field else []
-        for hit in hits_with_ids(engine, self._view, ids, docvalue_fields=fields):
+        for hit in hits_with_ids(engine, self._view.name, ids, docvalue_fields=fields):
             by_id[hit["_id"]].append(hit)
         return {
             name: [hit for at, id_ in each for hit in by_id[id_] if at in (None, hit["_index"])]

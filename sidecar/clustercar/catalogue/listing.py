@@ -1,11 +1,11 @@
 """Corrections and verdicts as a caller is shown them."""
 
-from clustercar.catalogue.lookup import hits_with_ids
 from clustercar.catalogue.state.corrections import Correction
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.reviews import Decisions, Review
 from clustercar.catalogue.state.views import view_of
 from clustercar.engine.client import Engine, Json
+from clustercar.engine.scan import hits_with_ids
 from clustercar.jobs.access import as_shown, is_restricted
 
 

@@ -14,7 +14,7 @@ from clustercar.catalogue.state.corrections import SUCCESSOR
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.views import View, view_of
 from clustercar.engine.client import Engine, Json
-from clustercar.engine.scan import scan_all, search
+from clustercar.engine.scan import hits_with_ids, search
 from clustercar.engine.source import values_at
 from clustercar.errors import InputError, NotFoundError
 from clustercar.jobs.changes.keys import stable_hash
@@ -111,18 +111,8 @@ def partitions_holding(engine: Engine, view: View, ids: Iterable[str]) -> list[s
     key_field = key_field_of(view.indices, view.clustered.recipe)
     if key_field is None:
         return [Partition(None).name]
-    hits = hits_with_ids(engine, view, ids, docvalue_fields=[key_field])
+    hits = hits_with_ids(engine, view.name, ids, docvalue_fields=[key_field])
     return sorted({Partition(key_field, partition_value(hit, key_field)).name for hit in hits})
-
-
-def hits_with_ids(engine: Engine, view: View, ids: Iterable[str], **asked: object) -> list[Json]:
-    listed, page = sorted(set(ids)), engine.scanning.page
-    queries = ({"ids": {"values": listed[at : at + page]}} for at in range(0, len(listed), page))
-    return [
-        hit
-        for query in queries
-        for hit in scan_all(engine, view.name, {"query": query, "_source": False, **asked})
-    ]
 
 
 def partition_value(hit: Json, key_field: str | None) -> Value:
@@ -158,6 +148,6 @@ def resolve(engine: Engine, index: str, product: str) -> Json:
 
 def _product_of(engine: Engine, view: View, offers: list[str]) -> str | None:
     """The one that most of these offers are in."""
-    hits = hits_with_ids(engine, view, offers, _source=[PRODUCT_ID])
+    hits = hits_with_ids(engine, view.name, offers, _source=[PRODUCT_ID])
     found = sorted(str(id_) for hit in hits for id_ in values_at(hit["_source"], PRODUCT_ID))
     return mode(found) if found else None

@@ -13,7 +13,6 @@ from clustercar.catalogue.ledger.ledger import Ledger
 from clustercar.catalogue.ledger.rows import Rows
 from clustercar.catalogue.ledger.segments import SegmentedLedger
 from clustercar.catalogue.ledger.stamps import SCORE_STEPS, score_of_stamps
-from clustercar.catalogue.lookup import hits_with_ids
 from clustercar.catalogue.read.analysis import analysis_for
 from clustercar.catalogue.read.scanner import OfferScanner
 from clustercar.catalogue.state.formats import CatalogueStore
@@ -21,6 +20,7 @@ from clustercar.catalogue.state.ledgers import StoredLedger
 from clustercar.catalogue.state.views import View
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
+from clustercar.engine.scan import hits_with_ids
 from clustercar.engine.source import values_at
 from clustercar.jobs.access import as_shown, is_restricted
 from clustercar.jobs.changes.finding import Changes, are_unchanged, read_again, read_changes
@@ -88,7 +88,7 @@ class Visible:
         return self.ledger.id_texts()
 
     def _as_written(self, offer: str) -> tuple[str, str]:
-        hits = hits_with_ids(self._engine, self._view, [offer], _source=[NAMESPACE])
+        hits = hits_with_ids(self._engine, self._view.name, [offer], _source=[NAMESPACE])
         sources = [hit.get("_source", {}) for hit in hits]
         id_, label = ([*values_at(sources, name), ""][0] for name in (PRODUCT_ID, PRODUCT_LABEL))
         return id_, label

@@ -1,6 +1,6 @@
 """Searches whose answers are known to be whole."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import orjson
@@ -78,6 +78,16 @@ def scan_all(engine: Engine, index: str, body: Json) -> list[Json]:
     return retrying(
         lambda: [hit for page in scan(engine, index, body) for hit in page], engine.attempts
     )
+
+
+def hits_with_ids(engine: Engine, index: str, ids: Iterable[str], **asked: object) -> list[Json]:
+    listed, page = sorted(set(ids)), engine.scanning.page
+    queries = ({"ids": {"values": listed[at : at + page]}} for at in range(0, len(listed), page))
+    return [
+        hit
+        for query in queries
+        for hit in scan_all(engine, index, {"query": query, "_source": False, **asked})
+    ]
 
 
 def composite_buckets(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from clustercar.catalogue.ingest.bulk_lines import Item
 from clustercar.catalogue.lookup import by_partition
 from clustercar.catalogue.read.fields import Paths, key_field_of
 from clustercar.catalogue.read.scanner import OfferScanner
@@ -12,6 +13,7 @@ from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.ledgers import StoredLedger
 from clustercar.catalogue.state.views import View, view_of
 from clustercar.engine.client import Engine, Json
+from clustercar.engine.errors import RefusalError
 from clustercar.engine.mapping import Index
 from clustercar.engine.source import values_at
 from clustercar.errors import NotFoundError
@@ -19,7 +21,7 @@ from clustercar.jobs.changes.partitions import Partition, Value
 from clustercar.jobs.state.snapshots import HEAD
 from clustercar.jobs.writing import checks
 from clustercar.jobs.writing.updates import map_our_fields
-from clustercar.names import PRODUCT_FIELDS, SEAL_FIELD
+from clustercar.names import PRODUCT_FIELDS, PRODUCT_ID, SEAL_FIELD
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Destination:
         ]
         if not view.catalogue or len(indices := writable or view.indices) > 1:
             return None
+        if not view.catalogue.consented and PRODUCT_ID not in indices[0].fields:
+            return None  # It is only the source of copies.
         checks.check_rewritable(indices)
         checks.check_our_fields(indices, PRODUCT_FIELDS)
         map_our_fields(engine, indices[0], name, PRODUCT_FIELDS | SEAL_FIELD)
@@ -56,23 +60,46 @@ class Destination:
     def routing(self) -> str:
         return str(self.index.aliases.get(self.view.name, {}).get("index_routing", ""))
 
+    def is_an_offer(self, item: Item, document: Json) -> bool:
+        """An update that leaves out the partition field may belong anywhere."""
+        if item.member == "doc" and self._partition_paths:
+            return _lowest(document, self._partition_paths) is not None
+        return bool(document)
+
+    def shares_labels(self, stored: StoredLedger) -> bool:
+        """Who will see a document is not known yet, so among several audiences it labels itself."""
+        is_filtered = any("filter" in rules for rules in self.index.aliases.values())
+        is_open = stored.notes.get("one_audience") and not is_filtered
+        return bool(is_open or self.scanner.recipe.shared_labels)
+
+    @property
+    def _partition_paths(self) -> Paths:
+        return self.scanner.paths[self.index.name].get(PARTITION, ())
+
     def ledgers_of(self, documents: list[Json]) -> Iterator[tuple[StoredLedger | None, list[int]]]:
         """Each with the places of its documents. A new partition has none."""
         field, places = key_field_of(self.view.indices, self.scanner.recipe), defaultdict(list)
-        paths = self.scanner.paths[self.index.name].get(PARTITION, ())
         for place, document in enumerate(documents):
-            places[_lowest(document, paths) if field else None].append(place)
+            places[_lowest(document, self._partition_paths) if field else None].append(place)
         names = [Partition(field, value).name for value in places]
         heads = self.store.get_many(HEAD, names)
         for (value, own), name, head in zip(places.items(), names, heads, strict=True):
-            if not head and value is not None:  # The engine may keep it in another spelling.
-                (partition,) = by_partition(self.engine, self.view, [value])
-                name = partition.name
+            if not head and value is not None:
+                name = Partition(field, self._as_indexed(value)).name
             stored = StoredLedger.opened(self.store, name, head)
             is_usable = stored and Recipe.from_json(stored.notes["recipe"]).reads_like(
                 self.scanner.recipe
             )
             yield stored if is_usable else None, own
+
+    def _as_indexed(self, value: Value) -> Value:
+        try:
+            (partition,) = by_partition(self.engine, self.view, [value])
+        except RefusalError as error:
+            if error.status != 400:
+                raise
+            return None  # No number, as "" is: the engine drops the value or the document.
+        return partition.value
 
 
 def _lowest(document: Json, paths: Paths) -> Value:

@@ -12,7 +12,7 @@ from clustercar.catalogue.state.ledgers import StoredLedger
 from clustercar.engine.client import Engine, Json
 from clustercar.errors import ClustercarError
 
-KNOWN, MATCHED, WAITING, PASSED, FAILED, LATE = OUTCOMES = (
+KNOWN, MATCHED, WAITING, PASSED, FAILED, LATE = (
     "known",
     "matched",
     "waiting",
@@ -78,10 +78,11 @@ class Intake:
 
     def _recognise(self, destination: Destination, items: list[Item]) -> None:
         documents = [document_of(self._lines, item) for item in items]
+        are_offers = list(map(destination.is_an_offer, items, documents))
         self._settle(
-            [item for item, each in zip(items, documents, strict=True) if not each], PASSED
+            [item for item, each in zip(items, are_offers, strict=True) if not each], PASSED
         )
-        items, documents = list(compress(items, documents)), list(filter(None, documents))
+        items, documents = list(compress(items, are_offers)), list(compress(documents, are_offers))
         for stored, places in destination.ledgers_of(documents):
             own, sources = [items[at] for at in places], [documents[at] for at in places]
             if stored is None:

@@ -11,7 +11,7 @@ from clustercar.catalogue.ingest.destination import Destination
 from clustercar.catalogue.ledger.ledger import Ledger
 from clustercar.catalogue.ledger.segments import NO_KEYS
 from clustercar.catalogue.ledger.stamps import seal_of
-from clustercar.catalogue.place.labels import label_products
+from clustercar.catalogue.place.labels import is_made_of, label_products
 from clustercar.catalogue.place.placing import place
 from clustercar.catalogue.place.surroundings import around_changes
 from clustercar.catalogue.read.analysis import analysis_for
@@ -25,6 +25,7 @@ from clustercar.jobs.changes.keys import find, stable_hash
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.changes.ragged import Places
 from clustercar.names import SEAL
+from clustercar.offers.labels import LONGEST
 from clustercar.offers.versions import CURRENT_VERSIONS
 
 Stamps = dict[int, Json | None]
@@ -48,9 +49,16 @@ def of_known(
     fields = fields_of(placement, np.arange(len(places)))
     for at in np.flatnonzero(in_place[places] < 0).tolist():
         fields[at] |= _seal(to, ledger, rows[places[at]])
-    # An update may hold only some of the offer's fields, and keeps ours anyway.
-    updates = [at for at, item in enumerate(items) if item.member]
-    updates = list(compress(updates, np.isin(ids[updates], known.id_hash)))
+    if not to.shares_labels(stored):
+        for each, row in zip(fields, rows[places].tolist(), strict=True):
+            if not (
+                int(ledger.product[row]) in placement.masters
+                or is_made_of(each["label"], [known.text.text(row)])
+            ):
+                each["label"] = known.title(row)[:LONGEST]
+    # Merged into a document that is there, it may hold only some fields, and keeps ours anyway.
+    updates = [at for at, item in enumerate(items) if item.member == "doc"]
+    updates = list(compress(updates, np.isin(ids[updates], known.id_hash[ledger.live & is_here])))
     return dict(zip(places.tolist(), fields, strict=True)) | dict.fromkeys(updates)
 
 
@@ -60,10 +68,8 @@ def of_new(to: Destination, stored: StoredLedger, items: list[Item], sources: li
     if (notes["epoch"], notes["read_by"]) != (catalogue.epoch, asdict(CURRENT_VERSIONS)):
         return {}
     analysis = analysis_for(engine, view, catalogue.recipe, catalogue.analyzer, may_create=False)
-    # Who will see the document is not known yet, so with several audiences it labels itself.
-    is_filtered = any("filter" in rules for rules in to.index.aliases.values())
-    shares = catalogue.recipe.shared_labels or (notes["one_audience"] and not is_filtered)
-    scanner = replace(to.scanner, analysis=analysis, audiences=Audiences(are_known=bool(shares)))
+    audiences = Audiences(are_known=to.shares_labels(stored))
+    scanner = replace(to.scanner, analysis=analysis, audiences=audiences)
     hits = [
         {"_index": to.index.name, "_id": item.id or uuid4().hex, "_source": source}
         | {"_routing": item.routing or to.routing, "_seq_no": -1, "_primary_term": 0}

@@ -43,7 +43,7 @@ class Rest:
 
 @dataclass
 class Ledger:
-    """Rows are only appended, and die in place, so that a small change stores few new bytes."""
+    """Rows are only appended, and die in place, so that their numbers hold throughout a run."""
 
     rows: Rows
     live: NDArray[np.bool_]
@@ -134,6 +134,7 @@ class Ledger:
     def retire(self, rows: Places) -> None:
         """Let offers die, but remember their products, since most are only out of stock."""
         self.live[rows] = False
+        rows = rows[self.product[rows] > 0]
         self.touch(self.product[rows])
         placement = (self.product[rows], self.score[rows], self.representative[rows])
         table = np.vstack(

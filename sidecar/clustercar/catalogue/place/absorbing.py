@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from clustercar.catalogue.ledger.ledger import NO_LABEL, NOT_SKIPPED, Ledger
 from clustercar.catalogue.ledger.rows import FOLLOWS_THE_DOCUMENT, Rows
-from clustercar.catalogue.ledger.stamps import score_of_stamps
 from clustercar.jobs.changes.finding import Changes
 from clustercar.jobs.changes.keys import Keys, find
 from clustercar.jobs.changes.ragged import Places
@@ -82,27 +81,15 @@ def _welcome_back(ledger: Ledger, arrivals: Places) -> Keys:
     ledger.departed = table[~np.isin(table[:, 0], identity)].ravel()
     _, numbers, counts = np.unique(product, return_inverse=True, return_counts=True)
     is_present = np.isin(product, ledger.product[np.append(ledger.living, ledger.masters)])
-    is_barred = _meets_another_gtin(ledger, rows, product)
-    joins = ((counts[numbers] > 1) | is_present) & ~is_barred
+    is_barred = meets_another_gtin(ledger, rows, product)
+    # A master may have come meanwhile, so beside masters no product returns unexamined.
+    joins = (((counts[numbers] > 1) & (len(ledger.masters) == 0)) | is_present) & ~is_barred
     ledger.product[rows[joins]], ledger.score[rows[joins]] = product[joins], score[joins]
     ledger.representative[rows[joins]] = representative[joins]
     ledger.touch(product[joins])
     claims = np.zeros(len(ledger.rows), np.int64)
     claims[rows] = product * ~(joins | is_present | np.isin(product, product[joins]))
     return claims
-
-
-def honour_seals(ledger: Ledger, ghosts: Places) -> None:
-    """An offer stays in the product that it got on its way in, if that is still there."""
-    rows = np.flatnonzero(ledger.live & (ledger.product == 0) & ledger.rows.is_sealed)
-    if not len(rows):
-        return
-    products = np.abs(ledger.rows.written_id[rows])
-    present = ledger.product[np.concatenate([ledger.living, ghosts, ledger.masters])]
-    stays = np.isin(products, present) & ~_meets_another_gtin(ledger, rows, products)
-    rows = rows[stays]
-    ledger.product[rows], ledger.representative[rows] = products[stays], True
-    ledger.score[rows] = score_of_stamps(ledger.rows.written_extras[rows])
 
 
 def take_as_handed(ledger: Ledger, copy: Ledger) -> None:
@@ -113,13 +100,13 @@ def take_as_handed(ledger: Ledger, copy: Ledger) -> None:
     ours, theirs = ledger.product[rows], copy.product[found]
     is_taken = (ours == 0) & ~np.isin(theirs, theirs[(ours != 0) & ~np.isin(theirs, ours)])
     rows, found = rows[is_taken], found[is_taken]
-    is_free = ~_meets_another_gtin(ledger, rows, copy.product[found])
+    is_free = ~meets_another_gtin(ledger, rows, copy.product[found])
     for name in ("product", "score", "representative"):
         getattr(ledger, name)[rows[is_free]] = getattr(copy, name)[found[is_free]]
     ledger.touch(ledger.product[rows])
 
 
-def _meets_another_gtin(ledger: Ledger, rows: Places, products: Keys) -> NDArray[np.bool_]:
+def meets_another_gtin(ledger: Ledger, rows: Places, products: Keys) -> NDArray[np.bool_]:
     """Whether each of these offers would, in that product. One may have come while it was away."""
     gtin = ledger.rows.identifier
     holders = np.append(ledger.living, ledger.masters)

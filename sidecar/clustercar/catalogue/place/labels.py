@@ -89,11 +89,11 @@ def _drop_outdated(ledger: Ledger) -> None:
                 if is_seen_by_all_of(other, audience)
             )
             texts = map(ledger.rows.text.text, shown if alone is None else held)
-            if label != NO_LABEL and not _is_made_of(ledger.labels[label], texts):
+            if label != NO_LABEL and not is_made_of(ledger.labels[label], texts):
                 ledger.label[held] = NO_LABEL
 
 
-def _is_made_of(label: str, texts: Iterable[str]) -> bool:
+def is_made_of(label: str, texts: Iterable[str]) -> bool:
     missing = _words(label)
     for text in texts:
         if not (missing := missing - _words(text)):

@@ -10,7 +10,6 @@ from clustercar.catalogue.ledger.stamps import product_number
 from clustercar.catalogue.place.absorbing import (
     Absorbed,
     absorb,
-    honour_seals,
     take_as_handed,
     take_new_terms,
 )
@@ -28,6 +27,7 @@ from clustercar.catalogue.place.product_ids import (
 )
 from clustercar.catalogue.place.replay import apply_new, defend, keep_hand_made, sides_apart
 from clustercar.catalogue.place.rulings import rulings_on
+from clustercar.catalogue.place.seals import honour_seals
 from clustercar.catalogue.recipe import Recipe
 from clustercar.catalogue.report import Report, moves_from
 from clustercar.catalogue.state.catalogue import Catalogue
@@ -75,6 +75,7 @@ def place(
             retirements |= _update(ledger, absorbed, recipe, decisions, partition, notes, handed)
         if partition.field:
             stayed = np.isin(ledger.product[absorbed.ghosts], ledger.product[ledger.live])
+            stayed |= np.isin(ledger.rows.id_hash[absorbed.ghosts], changes.seen.id_hash)
             retirements.emptied |= some_offers_of(ledger, absorbed.ghosts[~stayed])
     else:
         added = int((ledger.rows_of(changes.seen.key) < 0).sum())
@@ -109,7 +110,7 @@ def _update(
     if handed:
         take_as_handed(ledger, handed)
     unplaced, bound = ledger.product == 0, bind(ledger, decisions.corrections, partition.name)
-    honour_seals(ledger, absorbed.ghosts)
+    honour_seals(ledger, absorbed.ghosts, recipe.settings)
     with sides_apart(ledger, bound):
         place_arrivals(ledger, absorbed.ghosts, recipe.settings)
     ledger.touch(ledger.product[unplaced])

@@ -25,17 +25,12 @@ def around_changes(
     arrivals = np.flatnonzero(~np.isin(seen.identity, touched.rows.identity))
     if renews and stored.is_due(len(touched.rows), len(arrivals)):
         return stored.whole()
-    sealed = arrivals[seen.is_sealed[arrivals]]
-    # Two that bring GTINs may yet contradict each other, and are then placed like any other.
-    sealed = sealed[
-        segments.holds(np.abs(seen.written_id[sealed])) & (seen.identifier[sealed] == 0)
-    ]
     table, identities = segments.departures, seen.identity[arrivals]
     products = [
         touched.product,
         np.abs(seen.written_id[seen.is_sealed]),
         table[np.isin(table[:, 0], identities), 1],
-        segments.nearest(seen.offers(np.setdiff1d(arrivals, sealed))),
+        segments.nearest(seen.offers(arrivals)),
     ]
     ids = np.append(touched.rows.id_hash, seen.id_hash)
     return _with_decided(stored, decisions, np.concatenate(products), identities, ids)

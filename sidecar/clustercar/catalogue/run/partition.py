@@ -21,13 +21,13 @@ from clustercar.catalogue.state.ledgers import Draft, StoredLedger
 from clustercar.catalogue.write.summary import write_summary
 from clustercar.catalogue.write.write_back import write_back
 from clustercar.engine.client import Json
+from clustercar.engine.scan import hits_with_ids
 from clustercar.jobs.changes.audiences import Audiences
 from clustercar.jobs.changes.finding import Changes, read_changes, read_everything
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.executors.executor import Executor
 from clustercar.jobs.state.snapshots import Snapshot
 from clustercar.jobs.state.store import Store
-from clustercar.offers.score.fixed_statistics import STALE_SHARE
 
 
 def run_partition(executor: Executor, plan: RunPlan, partition: Partition, expected: int) -> Report:
@@ -45,7 +45,7 @@ def run_partition(executor: Executor, plan: RunPlan, partition: Partition, expec
     )
     ledger, uncounted = placed.ledger, placed.report.added + placed.report.changed
     uncounted = earlier.get("uncounted", 0) + uncounted if ledger.statistics is counted else 0
-    is_stale = not ledger.statistics or uncounted > STALE_SHARE * ledger.statistics.offers
+    is_stale = not ledger.statistics or ledger.statistics.are_stale_after(uncounted)
     if is_stale and not (ledger.rest or plan.dry_run):
         count_again(ledger, catalogue.recipe.settings)
         uncounted = 0
@@ -70,10 +70,7 @@ def _read(
 ) -> tuple[Draft, Changes[Rows]]:
     store, scanner = CatalogueStore(executor.engine, plan.catalogue.source), plan.scanner
     stored = StoredLedger.opened(store, partition.name)
-    if stored and (stored.notes["epoch"], stored.notes["context"]) == (
-        plan.catalogue.epoch,
-        plan.context,
-    ):
+    if stored and plan.continues(stored.notes):
         changes = read_changes(executor, scanner, partition, stored.segments.known)
         if plan.dry_run or plan.copy or stored.notes["master"] != plan.master_digest:
             return stored.whole(), changes
@@ -88,14 +85,11 @@ def _read(
 
 def _masters(executor: Executor, plan: RunPlan, partition: Partition, notes: Json) -> Rows | None:
     """None where those in the ledger still hold."""
-    now = (plan.catalogue.epoch, plan.context, plan.master_digest)
-    if plan.master and tuple(map(notes.get, ("epoch", "context", "master"))) != now:
+    if plan.continues(notes) and notes["master"] == plan.master_digest:
+        return None
+    if plan.master:
         return plan.master.read(executor, partition)
-    return (
-        plan.scanner.columns(executor.engine, [])
-        if notes.get("master") and not plan.master
-        else None
-    )
+    return plan.scanner.columns(executor.engine, []) if notes.get("master") else None
 
 
 def _handed(
@@ -104,7 +98,9 @@ def _handed(
     if not plan.copy or not len(changes.seen):
         return None
     stored = StoredLedger.opened(CatalogueStore(executor.engine, plan.copy), partition.name)
-    return stored.segments.with_ids(changes.seen.id_hash) if stored else None
+    if stored is None:
+        return None
+    return stored.segments.products(stored.segments.with_ids(changes.seen.id_hash).product)
 
 
 def commit_and_write(
@@ -147,6 +143,12 @@ def commit_and_write(
 def _record_successors(store: Store, ledger: Ledger, retirements: Retirements) -> None:
     id_text = ledger.id_texts()
     store.delete(SUCCESSOR, map(product_text, retirements.revived))
-    records: dict[int, Json] = {old: {"offers": ids} for old, ids in retirements.emptied.items()}
+    followed = [id_ for ids in retirements.emptied.values() for id_ in ids]
+    present = {hit["_id"] for hit in hits_with_ids(store.engine, store.source, followed)}
+    records: dict[int, Json] = {
+        old: {"offers": sorted(present.intersection(ids))}
+        for old, ids in retirements.emptied.items()
+        if not present.isdisjoint(ids)
+    }
     records |= {old: {"id": id_text(new)} for old, new in retirements.successors.items()}
     store.put_many(SUCCESSOR, ((product_text(old), record) for old, record in records.items()))

@@ -15,7 +15,7 @@ from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.reviews import Decisions
 from clustercar.catalogue.state.views import View, view_of
 from clustercar.catalogue.write.summary import ensure_summary
-from clustercar.engine.client import Engine
+from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import delete_if_present, exists
 from clustercar.jobs.changes.keys import stable_hash
 from clustercar.jobs.changes.partitions import disputed_ids
@@ -44,6 +44,10 @@ class RunPlan:
     refreshes: bool = True
     is_correction: bool = False
     """A correction also reaches offers that have changed since they were read."""
+
+    def continues(self, notes: Json) -> bool:
+        """Whether a ledger with these notes was read as this run would read it."""
+        return (notes.get("epoch"), notes.get("context")) == (self.catalogue.epoch, self.context)
 
     @property
     def master_digest(self) -> str | None:

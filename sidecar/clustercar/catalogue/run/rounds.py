@@ -57,16 +57,16 @@ def run_round(executor: Executor, plan: RunPlan) -> Report:
 
 
 def _is_current(plan: RunPlan, partition: Partition, notes: Json, digest: list[int]) -> bool:
-    return (notes["epoch"], notes["context"], notes["master"], notes["digest"]) == (
-        plan.catalogue.epoch,
-        plan.context,
-        plan.master_digest,
-        digest,
-    ) and all(
-        (each.undone_at is None) == (each.id in notes["applied"])
-        for each in plan.decisions.corrections
-        # Its offers may have come here, and only an undo then changes none of them.
-        if each.partition == partition.name or each.undone_at is not None
+    is_unchanged = (notes["master"], notes["digest"]) == (plan.master_digest, digest)
+    return (
+        plan.continues(notes)
+        and is_unchanged
+        and all(
+            (each.undone_at is None) == (each.id in notes["applied"])
+            for each in plan.decisions.corrections
+            # Its offers may have come here, and only an undo then changes none of them.
+            if each.partition == partition.name or each.undone_at is not None
+        )
     )
 
 

@@ -14,7 +14,6 @@ from clustercar.jobs.state.migrations import Arrays
 from clustercar.jobs.state.snapshots import Snapshot
 from clustercar.jobs.state.store import Record, Store
 from clustercar.offers.lookups import parts_to_keep
-from clustercar.offers.score.fixed_statistics import STALE_SHARE
 from clustercar.offers.versions import Versions
 
 _BYTES_PER_STRING, _BYTES_PER_TERM, _BYTES_PER_ROW, _BYTES_PER_SEGMENT = 64, 16, 56, 32_768
@@ -57,9 +56,7 @@ class StoredLedger:
         if not (statistics := self.segments.statistics):
             return True
         changed += sum(len(each.replaced) for each in self.segments.segments[1:])
-        return bool(
-            max(changed, self.notes["uncounted"] + arriving) > STALE_SHARE * statistics.offers
-        )
+        return statistics.are_stale_after(max(changed, self.notes["uncounted"] + arriving))
 
     def whole(self) -> "Draft":
         return Draft(self.snapshot, self.segments.whole())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
+import orjson
 
 from clustercar.catalogue.indices import summary_index
 from clustercar.catalogue.ledger.ledger import Ledger
@@ -13,6 +14,7 @@ from clustercar.engine import bulk
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import exists, indices_of
 from clustercar.engine.overlap import overlapped
+from clustercar.engine.stored import Address, current
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.changes.ragged import Places
 from clustercar.jobs.executors.executor import Executor
@@ -57,9 +59,16 @@ def write_summary(executor: Executor, source: str, partition: Partition, ledger:
     """Write or delete the documents of the products that changed."""
     name, id_text = summary_index(source), ledger.id_texts()
     rows = np.flatnonzero(ledger.live & np.isin(ledger.product, ledger.unsummarised))
-    ended = np.setdiff1d(ledger.unsummarised, ledger.product[rows]).tolist()
+    ended = np.setdiff1d(ledger.unsummarised, ledger.product[rows])
+    is_a_masters = np.isin(ended, ledger.product[ledger.master != 0])
+    _delete_if_ours(
+        executor.engine, name, partition, list(map(id_text, ended[is_a_masters].tolist()))
+    )
     actions = chain(
-        (bulk.action("delete", {"_index": name, "_id": id_text(each)}) for each in ended),
+        (
+            bulk.action("delete", {"_index": name, "_id": id_text(each)})
+            for each in ended[~is_a_masters].tolist()
+        ),
         (
             bulk.action("index", {"_index": name, "_id": document[NAMESPACE]["id"]}, document)
             for document in _documents(ledger, rows, partition)
@@ -71,6 +80,25 @@ def write_summary(executor: Executor, source: str, partition: Partition, ledger:
     ):
         executor.advance("Summarising", len(bulk.checked(outcomes)))
     ledger.unsummarised = ledger.unsummarised[:0]
+
+
+def _delete_if_ours(engine: Engine, name: str, partition: Partition, ids: list[str]) -> None:
+    """A master's id may have passed to another partition, which has then written its document."""
+    found = filter(None, current(engine, name, [Address(name, id_, "") for id_ in ids]))
+    deletions = (
+        bulk.action(
+            "delete",
+            {
+                "_index": name,
+                "_id": each.id,
+                "if_seq_no": each.seq_no,
+                "if_primary_term": each.primary_term,
+            },
+        )
+        for each in found
+        if orjson.loads(each.data).get("partition") == partition.value
+    )
+    bulk.checked(bulk.write_all(engine, deletions, name), allow=409)
 
 
 def _documents(ledger: Ledger, rows: Places, partition: Partition) -> Iterator[Json]:

@@ -1,6 +1,6 @@
 """The few products of a large catalogue that new offers could join.
 
-The index comes in parts, so that it can be added to. No result depends on where they are cut.
+The index comes in parts, so that it can be added to. Rarity is counted over all of them.
 """
 
 from collections.abc import Sequence
@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel, on_all_cores
 from clustercar.offers.collection import Offers
-from clustercar.offers.link.search_keys import CODE, PIECE, ROW, ROW_BITS, TITLE, search_keys
+from clustercar.offers.link.search_keys import CODE, PIECE, ROW, ROW_BITS, search_keys
 
 NEAREST = 8
 _LEAST_OF_BEST = 0.25
 # Postings that are read for one offer, which bounds the work whatever the catalogue's size.
 _READ = 6_000
-_WEIGHTS = {PIECE: 1, TITLE: 2, CODE: 20}
+_HOLDERS, _EXACT_WEIGHT = 32, 2
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def nearest_products(asked: Offers, parts: Sequence[Indexed]) -> NDArray[np.int6
     kind = (keys >> np.uint64(ROW_BITS) & np.uint64(3)).astype(np.intp)
     chosen = _rarest(offer, holders, kind != PIECE)
     rarity = np.log1p(sum(len(part.live) for part in parts) / holders[chosen])
-    weight = (rarity**2 * np.array([*_WEIGHTS.values()])[kind[chosen]]).astype(np.float32)
+    weight = (rarity**2 * np.where(kind[chosen] == PIECE, 1, _EXACT_WEIGHT)).astype(np.float32)
     starts = offer[chosen].searchsorted(np.arange(len(asked) + 1))
     products = np.zeros((len(asked), NEAREST), np.int64)
     scores = np.zeros(products.shape, np.float32)
@@ -63,8 +63,18 @@ def nearest_products(asked: Offers, parts: Sequence[Indexed]) -> NDArray[np.int6
             _search(index.postings, index.norms, product, live, span, weight, *own)
 
     on_all_cores(work, len(asked))
-    # A code's holder is so far ahead that it says nothing of what is near.
-    return np.unique(products[scores > _LEAST_OF_BEST * scores[:, 1:2]])
+    # An equal title is so far ahead that it says nothing of what is near.
+    found = [products[scores > _LEAST_OF_BEST * scores[:, 1:2]]]
+    for part, span in zip(parts, spans, strict=True):
+        found.append(_holders(part, span[kind[chosen] == CODE]))
+    return np.unique(np.concatenate(found))
+
+
+def _holders(part: Indexed, spans: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The products that have these codes, whatever their titles."""
+    places = spans[:, :1] + np.arange(_HOLDERS)
+    rows = part.offers.postings[places[places < spans[:, 1:]]] & ROW
+    return np.asarray(part.product[rows[part.live[rows]]])
 
 
 def _rarest(offer: NDArray[Any], holders: NDArray[Any], is_exact: NDArray[Any]) -> NDArray[Any]:

@@ -43,6 +43,9 @@ class Statistics:
     titles: int
     products: int
 
+    def are_stale_after(self, changes: int) -> bool:
+        return changes > STALE_SHARE * self.offers
+
     def of_forms(self, forms: NDArray[Any], wanted: NDArray[np.int32]) -> NDArray[Any]:
         """An entry for each form, of which the wanted ones are looked up."""
         counted, used = np.zeros(len(forms), COUNTED), np.flatnonzero(np.bincount(wanted))

@@ -36,6 +36,7 @@ ROWS = {
     "dashboard": "`kibana`",
     "search": "`serve`",
     "reader": "`explain`",
+    "feed": "`_bulk`",
 }
 HIDING = {
     "north": {"query": '{"term": {"shop": "north"}}'},
@@ -88,6 +89,7 @@ def secured():
     admin = {"cluster": ["all"], "indices": [{"names": ["*"], "privileges": ["all"]}]}
     roles = {user: documented_role(user, command) for user, command in ROWS.items()}
     roles["alias"] = documented_role("alias", "`cluster`")
+    roles["blind"] = {"indices": [{"names": ["feed"], "privileges": ["index"]}]}
     for name, hiding in HIDING.items():
         roles[name] = documented_role("shared", "hides", **hiding)
         roles[f"{name}-writer"] = documented_role("shared", "`cluster`", **hiding)
@@ -117,6 +119,18 @@ def test_later_runs(secured):
     secured.run("later", "cluster", "--rebuild", "--partition-field", "shop")
     assert product_ids(secured.engine, "later")["new"]
     assert before["large"] == product_ids(secured.engine, "later")["large"]
+
+
+def test_a_feed_gets_ids_by_its_own_rights_whatever_is_cached(secured):
+    product = secured.clustered("feed")["k1"]
+    with running_sidecar(secured.url, "--ingest") as sidecar:
+        for user in ("feed", "blind"):
+            body = b'{"index":{"_id":"%b"}}\n{"title":"Norvik K200 kettle"}\n' % user.encode()
+            headers = dict(secured.connection(user).headers)
+            assert not sidecar.json("POST", "/feed/_bulk", body, headers=headers)["errors"]
+    sources = {hit["_id"]: hit["_source"] for hit in hits(secured.engine, "feed")}
+    assert sources["feed"]["clustercar"]["id"] == product
+    assert "clustercar" not in sources["blind"]
 
 
 def test_merge(secured):

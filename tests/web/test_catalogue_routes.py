@@ -157,8 +157,8 @@ def test_a_pair_is_sent_back_with_its_verdict(sidecar, engine, clustercar, own_n
     assert {pair["id"], pair["other_id"]} not in [{each["id"], each["other_id"]} for each in later]
 
 
-def test_many_offers_are_matched_at_once(sidecar, shop):
-    shop.cluster()
+def test_many_offers_are_matched_at_once(sidecar, new_shop):
+    (shop := new_shop().create()).cluster()
     titles = [TITLES["p1"], "Brava TX900 toaster", "Norvik K-200 kettle"]
     body = {"index": shop.name, "offers": [{"title": title} for title in titles]}
     found = sidecar.json("POST", "/_clustercar/match", body)["matches"]

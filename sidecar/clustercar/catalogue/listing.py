@@ -22,7 +22,7 @@ def corrections(engine: Engine, index: str) -> list[Json]:
     if view.whole and not is_restricted(engine, index, view.indices):
         return active
     ids = {offer["_id"] for each in active for offer in each["offers"]}
-    hits = hits_with_ids(as_shown(engine, view.indices), view, ids)
+    hits = hits_with_ids(as_shown(engine, view.indices), view.name, ids)
     shown = {(hit["_index"], hit["_id"]) for hit in hits}
     return [
         each for each in active if shown >= {(one["_index"], one["_id"]) for one in each["offers"]}

@@ -20,7 +20,7 @@ from clustercar.errors import NotFoundError
 from clustercar.jobs.changes.partitions import Partition, Value
 from clustercar.jobs.state.snapshots import HEAD
 from clustercar.jobs.writing import checks
-from clustercar.jobs.writing.updates import map_our_fields
+from clustercar.jobs.writing.updates import map_if_allowed, map_our_fields
 from clustercar.names import PRODUCT_FIELDS, PRODUCT_ID, SEAL_FIELD
 
 
@@ -31,6 +31,7 @@ class Destination:
     index: Index
     """The one that takes the writes."""
     scanner: OfferScanner
+    takes_seals: bool
 
     @classmethod
     def of(cls, engine: Engine, name: str) -> "Destination | None":
@@ -48,9 +49,10 @@ class Destination:
             return None  # It is only the source of copies.
         checks.check_rewritable(indices)
         checks.check_our_fields(indices, PRODUCT_FIELDS)
-        map_our_fields(engine, indices[0], name, PRODUCT_FIELDS | SEAL_FIELD)
+        map_our_fields(engine, indices[0], name, PRODUCT_FIELDS)
+        takes_seals = map_if_allowed(engine, indices[0], name, SEAL_FIELD)
         scanner = OfferScanner.of(replace(view, name=view.source), view.catalogue.recipe, None)
-        return cls(engine, view, indices[0], scanner)
+        return cls(engine, view, indices[0], scanner, takes_seals)
 
     @property
     def store(self) -> CatalogueStore:

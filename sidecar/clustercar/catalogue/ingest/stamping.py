@@ -92,6 +92,5 @@ def of_new(to: Destination, stored: StoredLedger, items: list[Item], sources: li
 
 
 def _seal(to: Destination, ledger: Ledger, row: int) -> Json:
-    return {
-        SEAL: seal_of(to.view.source, int(ledger.rows.fingerprint[row]), int(ledger.product[row]))
-    }
+    seal = seal_of(to.view.source, int(ledger.rows.fingerprint[row]), int(ledger.product[row]))
+    return {SEAL: seal} if to.takes_seals else {}

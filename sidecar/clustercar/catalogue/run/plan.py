@@ -20,7 +20,7 @@ from clustercar.engine.mapping import delete_if_present, exists
 from clustercar.jobs.changes.keys import stable_hash
 from clustercar.jobs.changes.partitions import disputed_ids
 from clustercar.jobs.writing.targets import Target
-from clustercar.jobs.writing.updates import map_our_fields
+from clustercar.jobs.writing.updates import map_if_allowed, map_our_fields
 from clustercar.names import PRODUCT_FIELDS, SEAL_FIELD
 from clustercar.offers.versions import CURRENT_VERSIONS
 
@@ -79,7 +79,8 @@ def prepare(engine: Engine, checked: CheckedRequest) -> RunPlan:
         catalogue = replace(catalogue, epoch=catalogue.epoch + 1, clustered_by=CURRENT_VERSIONS)
     if request.writes:
         for target in checked.targets.values():
-            map_our_fields(engine, target.index, target.address, PRODUCT_FIELDS | SEAL_FIELD)
+            map_our_fields(engine, target.index, target.address, PRODUCT_FIELDS)
+            map_if_allowed(engine, target.index, target.address, SEAL_FIELD)
         catalogue = replace(catalogue, consented=[index.uuid for index in view.indices])
     if not stored or stored.recipe.partition_field != recipe.partition_field:
         disputed = _disputed(engine, view, key_field)

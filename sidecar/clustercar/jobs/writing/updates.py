@@ -55,6 +55,16 @@ def map_our_fields(engine: Engine, index: Index, address: str, fields: Json) -> 
         engine.call("PUT", index_path(address, "_mapping"), body)
 
 
+def map_if_allowed(engine: Engine, index: Index, address: str, fields: Json) -> bool:
+    try:
+        map_our_fields(engine, index, address, fields)
+    except RefusalError as error:
+        if error.status != 403:
+            raise
+        return False
+    return True
+
+
 @dataclass
 class GuardedUpdates:
     """Some updates on their way. A document that has changed is put to `still_applies`."""

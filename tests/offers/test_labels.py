@@ -2,10 +2,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from clustercar import ArteCM
+from clustercar.offers.casing import Casing
 from clustercar.offers.collection import Offers
 from clustercar.offers.labels import LONGEST, labels
 from clustercar.offers.matcher import Clustering
@@ -74,3 +75,9 @@ def test_the_label_is_the_title_that_the_others_support_most(rows):
     together = Clustering(*(np.zeros(len(rows), kind) for kind in (np.int32, np.float32, bool)))
     (chosen,) = labels(Offers.from_titles(map(" ".join, rows)), together, str, [0])
     assert merit(rows[int(chosen)]) == pytest.approx(max(map(merit, rows)))
+
+
+@given(st.text(st.sampled_from("0159xXglm.,-' ßİıé٣²"), min_size=1, max_size=12))
+@example("12x9g")
+def test_casing_changes_nothing_but_case(name):
+    assert Casing([])(name).casefold() == name.casefold()

@@ -93,7 +93,12 @@ def _code(word: str) -> str:
     if measure := _MEASURE.fullmatch(lower):
         number, unit = measure.groups()
         is_a_network = unit == "g" and number in ("3", "4", "5")
-        is_a_model = len(unit) == 1 and len(number) > 3 and unit in "glm" and int(number[-2:]) != 0
+        is_a_model = (
+            len(number) > 3
+            and number.isdecimal()
+            and unit in ("g", "l", "m")
+            and not number.endswith("00")
+        )
         if not (is_a_network or is_a_model) and (not unit or unit in _UNITS):
             return number + _UNITS.get(unit, "")
     return (

@@ -23,7 +23,7 @@ _MISLABELLED, _ENOUGH = 0.04, 30
 _LOSS_OF_A_COIN = np.log(2)
 _PRIOR = 16.0
 """Divided by the number of verdicts, the pull back to the model that it learns onwards from."""
-_UNJUDGED_PER_PASS, _A_LARGE_FILE = 2_000, 2_000
+_UNJUDGED_PER_PASS = 2_000
 
 
 class _VerdictWatcher:
@@ -41,13 +41,13 @@ class _VerdictWatcher:
         self._unjudged.append(grouping.evidence(others[:: 1 + len(others) // _UNJUDGED_PER_PASS]))
 
     def as_before(self, model: Model, verdicts: float) -> Examples:
-        """Pairs that nobody judged, with the model's own opinion of them.
+        """Pairs that nobody judged, with the model's own opinion, as heavy as the verdicts.
 
-        A large file of verdicts is seldom a fair sample: it lists every match and few of the
-        non-matches. These keep it from teaching that whatever it does not cover is a match.
+        Those are no fair sample: a review has the doubtful pairs, and a file every match but few
+        non-matches. These keep them from changing what they do not cover.
         """
         evidence = np.concatenate(self._unjudged)
-        weight = verdicts**2 / (verdicts + _A_LARGE_FILE) / max(len(evidence), 1)
+        weight = verdicts / max(len(evidence), 1)
         opinions = probability(model.log_odds(evidence))
         return Examples(evidence, opinions, np.full(len(evidence), weight, np.float32))
 

@@ -7,9 +7,10 @@ import duckdb
 import pytest
 
 from clustercar.errors import InputError
-from clustercar.files.amounts import Column, to_number
 from clustercar.files.formats import read
+from clustercar.files.prices import Column, price_of
 from clustercar.files.source import FileRow, Rejection, Source
+from clustercar.text.amounts import lone_amount
 
 OFFERS = [
     {"id": "007", "title": 'Zenta 55" TV, black', "gtin": "0400000000022"},
@@ -86,11 +87,16 @@ def test_parquet_keeps_its_types(rows, tmp_path):
     assert rows(gzip.compress(made.read_bytes()), "offers.parquet.gz") == expected
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_another_encoding_is_named_and_then_read(rows, encoding):
-    with pytest.raises(InputError, match=f"not utf-8 text.*--encoding.*{encoding}"):
-        rows(CLEAN.encode(encoding))
-    assert rows(CLEAN.encode(encoding), encoding=encoding) == OFFERS
+def test_another_encoding_is_named_and_then_read(rows):
+    with pytest.raises(InputError, match=r"not utf-8 text.*--encoding.*cp1252"):
+        rows(CLEAN.encode("cp1252"))
+    assert rows(CLEAN.encode("cp1252"), encoding="cp1252") == OFFERS
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_needs_no_option(rows, encoding):
+    assert rows(f"\ufeff{CLEAN}".encode(encoding)) == OFFERS
+    assert rows(f"\ufeff{LINES}".encode(encoding), "offers.ndjson") == OFFERS
 
 
 def test_a_cell_that_says_id_is_not_taken_for_the_header(rows):
@@ -148,7 +154,9 @@ def test_a_bad_row_is_rejected_with_its_lines_and_the_rest_is_read(rows, line, p
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("offers.xlsx", b"PK", "Save it as CSV"),
+        ("offers.xlsx", b"PK", "no workbook"),
+        ("offers.pdf", b"%PDF", "Save it as CSV"),
+        ("offers.xml", "<rss><item>", "not valid XML"),
         ("offers.csv.gz", CLEAN, "Not a gzipped file"),
         ("offers.csv.gz", gzip.compress(CLEAN.encode())[:-12], "ended before"),
         ("offers.parquet", CLEAN, "as Parquet"),
@@ -174,14 +182,28 @@ def column(name, *values):
     ["1299.5", "1299,50", "1,299.50", "1.299,50 €", "EUR 1\u202f299,5", "1'299.50", "1.2995e3"],
 )
 def test_a_price_is_read_however_it_is_written(text):
-    assert to_number(text, ".") == to_number(text, ",") == 1299.5
+    assert price_of(text, {}, ".")[0] == price_of(text, {}, ",")[0] == lone_amount(text) == 1299.5
 
 
-def test_other_rows_settle_whether_a_mark_is_decimal():
-    assert to_number("1,299", column("price", "1,299", "19.90").decimal_mark()) == 1299
-    assert to_number("1,299", column("price", "1,299", "19,90").decimal_mark()) == 1.299
-    with pytest.raises(InputError, match=r"line 2, '1,299'.*--decimal-mark"):
-        column("price", "1,299", "20").decimal_mark()
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (["1,299", "19.90"], (1299, "")),
+        (["1,299", "19,90"], (1.299, "")),
+        (["1,299 €", "19,90 EUR"], (1.299, "EUR")),
+        (["1.299 €", "19,90"], (1299, "EUR")),
+        (["$1,499", "$12.50", "12,50 €"], (1499, "$")),
+    ],
+)
+def test_other_rows_settle_whether_a_mark_is_decimal(values, expected):
+    assert price_of(values[0], column("price", *values).decimal_marks()) == expected
+
+
+@pytest.mark.parametrize("values", [["1,299", "20"], ["$1,499", "12,50"], ["$1,499", "12,50 €"]])
+def test_a_mark_that_nothing_settles_is_refused(values):
+    with pytest.raises(InputError, match=r"line 2, '\$?1,.99'.*--decimal-mark"):
+        column("price", *values).decimal_marks()
+    assert lone_amount(values[0]) is None
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,7 @@ def command(
 def _load_and_cluster(engine: Engine, exhibit: Exhibit, index: str) -> Json:
     announce(f"Loading {exhibit.source.path.name} into {index}.")
     with progress_bars() as progress:
-        report = load(engine, exhibit.source, index, kind=exhibit.kind, progress=progress)
+        report = load(engine, [exhibit.source], index, kind=exhibit.kind, progress=progress)
     print_problems(report)
     if exhibit.kind != "offers":
         return {}

@@ -1,7 +1,7 @@
 """`clustercar load`."""
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,7 @@ def dialect_options(command: Callable[..., None]) -> Callable[..., None]:
     option = click.option
     for add in (
         option("--decimal-mark", type=click.Choice([".", ","]), help="For prices such as 1,299."),
+        option("--sheet", metavar="NAME", help="Of a workbook with several tables."),
         option("--quote", default='"', callback=_character, help="Of CSV cells; '' for none."),
         option("--delimiter", callback=_character, help="Of CSV cells.  [default: detected]"),
         option("--encoding", default="utf-8", show_default=True, callback=_encoding),
@@ -47,11 +48,18 @@ def dialect_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command("load")
-@click.argument("file", type=file_type)
+@click.argument("files", metavar="FILE...", type=file_type, nargs=-1, required=True)
 @click.option("--index", required=True, metavar="NAME", help="Created unless it exists.")
 @click.option("--kind", type=click.Choice(KINDS), default="offers", show_default=True)
 @click.option("--id-field", default="id", show_default=True, help="The column with the ids.")
 @click.option("--make-ids", is_flag=True, help="Make ids from the rows' content instead.")
+@click.option(
+    "--merchant",
+    "merchants",
+    multiple=True,
+    metavar="NAME",
+    help="The shop, one for each file.  [default: of several files, their names]",
+)
 @click.option("--append", is_flag=True, help="Add to an index that holds documents.")
 @click.option(
     "--price-field",
@@ -65,7 +73,8 @@ def dialect_options(command: Callable[..., None]) -> Callable[..., None]:
 @url_option
 @json_option
 def command(
-    file: Path,
+    files: tuple[Path, ...],
+    merchants: tuple[str, ...],
     index: str,
     kind: str,
     id_field: str,
@@ -77,12 +86,15 @@ def command(
     as_json: bool,
     **dialect: Any,
 ) -> None:
-    """Load a CSV, TSV, JSON, NDJSON or Parquet file, gzipped or not, into an index."""
-    source = Source(file, None if make_ids else id_field, **dialect)
+    """Load tables, workbooks, JSON, Parquet or merchants' feeds into an index."""
+    sources = [
+        Source(file, None if make_ids else id_field, merchant=merchant, **dialect)
+        for file, merchant in zip(files, _merchants(files, merchants), strict=True)
+    ]
     with progress_bars() as progress:
         report = load(
             connect(url),
-            source,
+            sources,
             index,
             kind=kind,
             append=append,
@@ -105,6 +117,17 @@ def command(
             f"{report.rejected:,} rejected, {report.repeated:,} with a repeated id. "
             "Mend the file and load it again with --append."
         )
+
+
+def _merchants(files: tuple[Path, ...], named: tuple[str, ...]) -> Sequence[str | None]:
+    if len(files) == 1 and not named:
+        return [None]
+    names = named or [Path(file.name.removesuffix(".gz")).stem for file in files]
+    if len(names) != len(files) or len({*names}) < len(names) or not all(names):
+        raise click.UsageError("Give each file a --merchant of its own, in the files' order.")
+    if any(":" in name for name in names):
+        raise click.UsageError("Give a --merchant without a colon, which parts it from the ids.")
+    return names
 
 
 def print_problems(report: LoadReport) -> None:

@@ -23,6 +23,7 @@ COMMANDS = (
     "split",
     "corrections",
     "resolve",
+    "export",
     "kibana",
 )
 

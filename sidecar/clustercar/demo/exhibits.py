@@ -15,6 +15,7 @@ from clustercar.demo.sample.goods import goods
 from clustercar.engine.client import Engine, index_path
 from clustercar.errors import InputError
 from clustercar.files.index import KINDS
+from clustercar.files.layout import currency_field
 from clustercar.files.source import Source
 from clustercar.files.survey import NoIdsError, survey
 from clustercar.progress import silent
@@ -54,16 +55,22 @@ def exhibit(source: Source, kind: str, fields: Sequence[str] = ()) -> Exhibit:
             f"Name the column of {source.path} that holds the titles with --field: "
             f"one of {', '.join(map(repr, columns))}."
         )
-    codes = (_named(columns, "(gtin|ean|upc|isbn)[0-9]*"), _named(columns, "mpn"))
-    description = _named(columns, "description")
+    barcode = _named(columns, "(gtin|ean|upc|isbn)s?[0-9]*", "(variant)?barcode")
+    codes, description = (
+        (barcode, _named(columns, "mpn|hans?")),
+        _named(columns, "description|bodyhtml"),
+    )
+    prices = [name for name in columns if columns[name].holds_prices]
+    price = _named(prices, "(variant)?price", ".*")
+    currency = currency_field(price) if price and columns[price].has_currencies else None
     recipe = Recipe(
         chosen,
         merchant_field=_named(columns, "(merchant|shop|seller|store|retailer)(id|name)?"),
         identifier_field=tuple(filter(None, codes)) or None,
-        brand_field=_named(columns, "brand(name)?|manufacturer"),
+        brand_field=_named(columns, "brand(name)?|manufacturer|vendor"),
         description_field=None if description in chosen else description,
-        currency_field=_named(columns, "currency(code)?"),
-        price_field=next((name for name in columns if columns[name].holds_prices), None),
+        currency_field=_named(columns, "(price)?currency(code)?") or currency,
+        price_field=price,
     )
     return Exhibit(source, kind, recipe.over(None))
 

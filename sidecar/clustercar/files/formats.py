@@ -4,11 +4,20 @@ import zlib
 from collections.abc import Iterator
 
 from clustercar.errors import InputError
+from clustercar.files.delimited import read_delimited
+from clustercar.files.feeds import read_feed
 from clustercar.files.objects import read_json, read_ndjson, read_parquet
 from clustercar.files.source import FileRow, Rejection, Source
-from clustercar.files.tables import read_table
+from clustercar.files.workbooks import read_workbook
 
-_READERS = {"csv": read_table, "json": read_json, "ndjson": read_ndjson, "parquet": read_parquet}
+_READERS = {
+    "csv": read_delimited,
+    "json": read_json,
+    "ndjson": read_ndjson,
+    "parquet": read_parquet,
+    "xlsx": read_workbook,
+    "xml": read_feed,
+}
 
 
 def read(source: Source) -> Iterator[FileRow | Rejection]:
@@ -18,7 +27,7 @@ def read(source: Source) -> Iterator[FileRow | Rejection]:
         raise InputError(
             f"{source.path} is not {source.encoding.removesuffix('-sig')} text"
             f"{_excerpt(error)}. Name its encoding with --encoding: Excel on Windows writes "
-            "cp1252 for CSV in western languages, and utf-16 for Unicode text."
+            "cp1252 for CSV in western languages."
         ) from error
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Cannot read {source.path}: {error}") from error

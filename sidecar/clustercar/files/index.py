@@ -1,6 +1,7 @@
 """The index that a file goes into."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import create, exists, indices_of, refresh
@@ -30,8 +31,14 @@ def create_index(
     create(engine, index, definition)
 
 
-def existing_fields(engine: Engine, index: str, append: bool) -> dict[str, str] | None:
-    """The type of each field, or None where the index is still to be made."""
+class Existing(NamedTuple):
+    types: dict[str, str]
+    """Of each field."""
+    is_strict: bool
+
+
+def existing_index(engine: Engine, index: str, append: bool) -> Existing | None:
+    """None where the index is still to be made."""
     if "*" in index or "," in index:
         raise InputError(f"{index!r} is a pattern or a list. Name the one index to load into.")
     if not exists(engine, index):
@@ -45,4 +52,5 @@ def existing_fields(engine: Engine, index: str, append: bool) -> dict[str, str] 
                 "pass --append to add to it and replace the documents that have the same ids."
             )
     members = indices_of(engine, index)
-    return {name: field.type for member in members for name, field in member.fields.items()}
+    types = {name: field.type for member in members for name, field in member.fields.items()}
+    return Existing(types, any(member.mappings.get("dynamic") == "strict" for member in members))

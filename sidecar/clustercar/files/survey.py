@@ -10,8 +10,8 @@ import numpy as np
 import orjson
 
 from clustercar.errors import InputError
-from clustercar.files.amounts import Column
 from clustercar.files.formats import read
+from clustercar.files.prices import Column
 from clustercar.files.source import FileRow, Rejection, Source
 from clustercar.progress import Progress
 
@@ -66,10 +66,10 @@ class NoIdsError(InputError):
 
 
 def record_id(source: Source, record: FileRow) -> str | Rejection:
-    fields = record.fields
+    fields, shop = record.fields, f"{source.merchant}:" if source.merchant else ""
     if source.id_field is None:
         content = repr(sorted(fields.items())).encode()
-        return blake2b(content, digest_size=10).hexdigest()
+        return shop + blake2b(content, digest_size=10).hexdigest()
     value = fields.get(source.id_field)
     if value is None:
         value = next((fields[name] for name in fields if source.is_id(name)), None)
@@ -80,7 +80,7 @@ def record_id(source: Source, record: FileRow) -> str | Rejection:
     if type(value) not in (str, int):
         shown = orjson.dumps(value, default=str).decode()[:40]
         return Rejection(record.place, f"its id {shown} is neither text nor a whole number")
-    id_ = str(value).strip()
+    id_ = shop + str(value).strip()
     if len(id_.encode(errors="replace")) > MAX_ID_BYTES:
         return Rejection(record.place, f"its id is longer than {MAX_ID_BYTES} bytes")
     return id_

@@ -1,42 +1,40 @@
-"""CSV and TSV. Every cell stays text, so ids and GTINs keep their leading zeros."""
+"""Rows under a header. Every cell stays text, so ids and GTINs keep their leading zeros."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from itertools import chain, islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import duckdb
-
+from clustercar.engine.client import Json
 from clustercar.errors import InputError
-from clustercar.files.amounts import parse_amount
+from clustercar.files import shopify
+from clustercar.files.prices import Column
 from clustercar.files.source import FileRow, Rejection, Source
+from clustercar.text.amounts import parse_amount
 
-MAX_CELL_CHARACTERS = 10_000_000
-_SAMPLE_LINES, _HEADER_ROWS = 200, 30
+HEADER_ROWS = 30
 _ROUNDED_CODE = re.compile(r"\d[.,]\d{1,5}E\+1\d")
 _TOTALS = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
-_BACKSLASH = re.compile(r"\\(.)", re.DOTALL)
-_TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
-Row = tuple[str, list[str] | csv.Error]
+Row = tuple[str, list[str] | str]
+"""Its place, and its cells or why they cannot be read."""
 
 
-def read_table(source: Source) -> Iterator[FileRow | Rejection]:
-    rows = _rows(source)
-    top = list(islice(rows, _HEADER_ROWS))
-    if not top:
-        return
-    start, header = _header(source, top)
+def read_table(source: Source, rows: Iterator[Row]) -> Iterator[FileRow | Rejection]:
+    if top := list(islice(rows, HEADER_ROWS)):
+        start, header = _header(source, top)
+        records = _records(source, header, chain(top[start + 1 :], rows))
+        yield from shopify.offers_of(records, header) if shopify.is_export(header) else records
+
+
+def _records(
+    source: Source, header: list[str], rows: Iterator[Row]
+) -> Iterator[FileRow | Rejection]:
     names = _column_names(source, header)
-    for place, cells in chain(top[start + 1 :], rows):
-        if isinstance(cells, csv.Error):
-            yield Rejection(
-                place,
-                f"its quotes do not pair up ({cells}). Double each quote inside a quoted cell "
-                "or, if the file quotes nothing, pass --quote ''",
-            )
+    repeated = {name for name, count in Counter(names).items() if count > 1}
+    for place, cells in rows:
+        if isinstance(cells, str):
+            yield Rejection(place, cells)
         elif len(cells) < len(names) or any(cells[len(names) :]):
             yield Rejection(place, f"the header has {len(names)} cells and this row {len(cells)}")
         elif cells == header:
@@ -48,94 +46,16 @@ def read_table(source: Source) -> Iterator[FileRow | Rejection]:
                 place, f"a spreadsheet has rounded a long code to {rounded}. Export it as text"
             )
         else:
-            yield FileRow(place, {name: c for name, c in zip(names, cells, strict=False) if c})
+            fields: Json = {name: c for name, c in zip(names, cells, strict=False) if c}
+            for listed in repeated & fields.keys():
+                fields[listed] = [
+                    c for name, c in zip(names, cells, strict=False) if c and name == listed
+                ]
+            yield FileRow(place, fields)
 
 
 def _only_numbers_follow(cells: list[str]) -> bool:
     return all(map(parse_amount, list(filter(None, cells))[1:]))
-
-
-def _rows(source: Source) -> Iterator[Row]:
-    """Rows that hold something, each with the lines that it spans."""
-    csv.field_size_limit(MAX_CELL_CHARACTERS)
-    delimiter, escape = _dialect(source)
-    with source.open_text() as text:
-        lines = _unmarked(text)
-        reader = csv.reader(
-            _keeping_backslashes(lines, delimiter) if escape else lines,
-            delimiter=delimiter,
-            quotechar=source.quote or None,
-            quoting=csv.QUOTE_MINIMAL if source.quote else csv.QUOTE_NONE,
-            escapechar=escape,
-            skipinitialspace=True,
-            strict=True,
-        )
-        while True:
-            first = reader.line_num + 1
-            cells: list[str] | csv.Error
-            try:
-                cells = [_cell(cell) for cell in next(reader)]
-            except StopIteration:
-                return
-            except csv.Error as error:
-                cells = error
-            if isinstance(cells, csv.Error) or any(cells):
-                last = reader.line_num
-                yield (f"line {first}" if first == last else f"lines {first}-{last}"), cells
-
-
-def _unmarked(lines: Iterable[str]) -> Iterator[str]:
-    """Exports that were joined end to end have a byte-order mark before each header."""
-    return (line.removeprefix("\ufeff") for line in lines)
-
-
-def _cell(cell: str) -> str:
-    cell = cell.strip().strip("\0")
-    # Exporters write ="0123" to keep a spreadsheet from dropping the zero.
-    if cell.startswith("=") and (formula := _TEXT_FORMULA.fullmatch(cell)):
-        return formula[1]
-    return cell
-
-
-def _dialect(source: Source) -> tuple[str, str | None]:
-    """The delimiter and the escape character, as DuckDB finds them in the first lines."""
-    with source.open_text() as text:
-        lines = [line.rstrip("\r\n") for line in islice(_unmarked(text), _SAMPLE_LINES)]
-    delimiter = source.delimiter or _beside_id(source, lines) or _sniff(lines, source.quote)[0]
-    return delimiter, "\\" if _sniff(lines, source.quote, delimiter)[1] == "\\" else None
-
-
-def _beside_id(source: Source, lines: list[str]) -> str | None:
-    """What sets the id column's name apart is the delimiter, whatever the other names hold."""
-    for line in lines[:_HEADER_ROWS]:
-        for delimiter in "\t;|,":
-            if any(source.is_id(cell.strip(' "')) for cell in line.split(delimiter)):
-                return delimiter if delimiter in line else ","
-    return None
-
-
-def _keeping_backslashes(lines: Iterable[str], delimiter: str) -> Iterator[str]:
-    """The reader would drop a backslash that escapes nothing."""
-    escaped = f'\\"\r\n{delimiter}'
-    for line in lines:
-        yield _BACKSLASH.sub(lambda pair: pair[0] if pair[1] in escaped else "\\" + pair[0], line)
-
-
-def _sniff(lines: list[str], quote: str, delimiter: str | None = None) -> tuple[str, str]:
-    with TemporaryDirectory() as folder, duckdb.connect() as database:
-        sample = Path(folder, "sample.csv")
-        sample.write_text("\n".join(lines) + "\n", encoding="utf-8")
-        query = (
-            "SELECT Delimiter, Escape FROM sniff_csv(?, all_varchar = true, ignore_errors = true, "
-            f"quote = ?{', delim = ?' if delimiter else ''})"
-        )
-        values = [str(sample), quote, *([delimiter] if delimiter else [])]
-        try:
-            (found,) = database.execute(query, values).fetchall()
-        except duckdb.InvalidInputException:
-            # Broken quoting defeats the sniffer; the reader then names the lines at fault.
-            return delimiter or ",", ""
-        return found[0], found[1]
 
 
 def _header(source: Source, top: list[Row]) -> tuple[int, list[str]]:
@@ -165,6 +85,8 @@ def _column_names(source: Source, header: list[str]) -> list[str]:
         if not source.is_id(name) and (not all(parts) or any(up in header for up in parents)):
             name = "_".join(filter(None, parts))
         names.append(name or f"column_{number}")
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"The header of {source.path} names {repeated[0]!r} twice. Rename one.")
+    for name in (name for name, count in Counter(names).items() if count > 1):
+        is_a_price = Column(name).named_as_price and "(" not in name  # As shipping(country:price).
+        if source.is_id(name) or name.casefold() == "title" or is_a_price:
+            raise InputError(f"The header of {source.path} names {name!r} twice. Rename one.")
     return names

@@ -9,22 +9,20 @@ from clustercar.engine.client import Json
 from clustercar.errors import InputError
 from clustercar.files.formats import read
 from clustercar.files.source import Rejection, Source
+from clustercar.files.spreadsheets import ENCODING, as_text
 
 _COLUMNS = ("id", "other_id", "verdict")
 _WORDS = {
     **dict.fromkeys(("same", "yes", "y", "true", "1", "match"), True),
     **dict.fromkeys(("different", "no", "n", "false", "0"), False),
 }
-# What a spreadsheet would run as a formula, or read as a number or date and save in another form.
-_NOT_KEPT_AS_TEXT = re.compile(r"\s*['=+\-@]|[\t\r]|(0\d+|\d{12,}|\d+([eE.,:/-]\d+)+)$")
 
 
 def write_questions(path: Path, pairs: list[Json]) -> None:
     # A reader that takes the byte-order mark for text then spoils only the name of `pair`.
     rows = [{"pair": str(number)} | _row(pair) for number, pair in enumerate(pairs, 1)]
     try:
-        # The byte-order mark tells Excel the encoding.
-        with path.open("w", encoding="utf-8-sig", newline="") as file:
+        with path.open("w", encoding=ENCODING, newline="") as file:
             writer = csv.DictWriter(file, rows[0] if rows else ("pair", *_COLUMNS))
             writer.writeheader()
             writer.writerows(rows)
@@ -69,10 +67,6 @@ def _row(pair: Json) -> dict[str, str]:
     for field in pair["offer"]["fields"]:
         row |= {f"{side}offer_{field}": offer["fields"][field] for side, offer in sides.items()}
     row |= {f"{side}fellows": " | ".join(offer["fellows"]) for side, offer in sides.items()}
-    row = {_as_text(name): _as_text(cell) for name, cell in row.items()}
+    row = {as_text(name): as_text(cell) for name, cell in row.items()}
     now = "together" if pair["same_product"] else "apart"
     return row | {"now": now, "probability": f"{pair['probability']:.0%}"}
-
-
-def _as_text(cell: str) -> str:
-    return f"'{cell}" if _NOT_KEPT_AS_TEXT.match(cell) else cell

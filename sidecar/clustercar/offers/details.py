@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from clustercar.offers.codes import codes_in, gtin_of, says_something, sure_gtin
 from clustercar.offers.collection import PRICE, Offers, analysed, key_of, name_key, terms_of_chunk
+from clustercar.text.amounts import LONGEST, lone_amount, parse_amount
 from clustercar.text.markup import plain
 
 MERCHANT, IDENTIFIER, PRICES, CURRENCY = "merchant", "identifier", "price", "currency"
@@ -42,6 +43,8 @@ def with_details(offers: Offers, columns: Columns) -> Offers:
         offers.prices["amount"] = _each(_price, columns[PRICES], np.float64)
         if CURRENCY in columns:
             offers.prices["currency"] = _each(_first_name, columns[CURRENCY], np.int64)
+        else:
+            offers.prices["currency"] = _each(_currency_in, columns[PRICES], np.int64)
     texts = [
         _each(partial(_marked, role), cells, object)
         for role, cells in columns.items()
@@ -132,11 +135,13 @@ def _first_name(cell: Cell) -> int:
 
 
 def _price(cell: Cell) -> float:
-    try:
-        price = float(cell[0]) if cell else math.nan
-    except ValueError:
-        return math.nan
-    return price if math.isfinite(price) else math.nan
+    price = lone_amount(cell[0]) if cell else None
+    return math.nan if price is None else price
+
+
+def _currency_in(cell: Cell) -> int:
+    amount = parse_amount(cell[0][:LONGEST]) if cell else None
+    return name_key(amount.currency) if amount else 0
 
 
 def as_text(value: object) -> str:

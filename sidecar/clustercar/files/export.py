@@ -1,0 +1,56 @@
+"""The export job: the offers of an index with their ids, or its products, into a file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from clustercar.catalogue.indices import summary_index
+from clustercar.catalogue.state.views import view_of
+from clustercar.engine.client import Engine, Json
+from clustercar.engine.mapping import indices_of, refresh
+from clustercar.engine.retry import retrying
+from clustercar.engine.scan import scan, search
+from clustercar.errors import InputError
+from clustercar.files.source import format_by_suffix
+from clustercar.files.writers import WRITERS, write_file
+from clustercar.jobs.access import as_shown
+from clustercar.jobs.writing import checks
+from clustercar.progress import Progress
+
+
+def export(
+    engine: Engine, index: str, path: Path, format_: str | None, products: bool, progress: Progress
+) -> int:
+    """Returns the number of rows, all from one moment."""
+    format_ = format_ or format_by_suffix(path.suffix)
+    if format_ not in WRITERS or path.suffix.lower() in (".tsv", ".tab"):
+        raise InputError(f"Let {path} end in .csv, .ndjson or .parquet, or pass --format.")
+    name = _summary_of(engine, index) if products else index
+    checks.check_readable(indices := indices_of(engine, name))
+    engine = as_shown(engine, indices)
+    refresh(engine, name)
+    total, count = (
+        search(engine, name, {"size": 0, "track_total_hits": True})["hits"]["total"]["value"],
+        0,
+    )
+
+    def documents() -> Iterator[Json]:
+        nonlocal count
+        progress("Exporting", -count, total)
+        count = 0
+        for hits in scan(engine, name, {}):
+            for hit in hits:
+                place = {"_index": hit["_index"]} if len(indices) > 1 else {}
+                yield {"_id": hit["_id"]} | place | hit.get("_source", {})
+            count += len(hits)
+            progress("Exporting", len(hits), total)
+
+    retrying(lambda: write_file(path, format_, documents()), engine.attempts)
+    return count
+
+
+def _summary_of(engine: Engine, index: str) -> str:
+    """It tells of every offer, so it is only for a caller who sees them all."""
+    view = view_of(engine, index)
+    view.require_whole()
+    checks.check_unrestricted(engine, index, view.indices)
+    return summary_index(view.clustered.source)

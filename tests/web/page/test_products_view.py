@@ -43,7 +43,7 @@ def test_the_runner_up_is_compared_and_its_conflict_shown(visit, engine, shop):
     page = visit(index=shop, product=product_ids(engine, shop)["small"])
     region(page, "Explanation").get_by_role("button", name="Compare").click(timeout=COMPILING)
     expect(page.locator(".terms li.conflict")).to_contain_text("128 gb ≠ 256 gb")
-    expect(page.locator(".evidence li.conflict").first).to_contain_text("amounts")
+    expect(page.locator(".evidence li.conflict").first).to_contain_text("in amount")
     expect(region(page, "Explanation")).to_contain_text("Different products")
 
 

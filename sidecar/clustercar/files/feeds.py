@@ -44,7 +44,7 @@ def read_feed(source: Source) -> Iterator[FileRow | Rejection]:
 
 def _fields(element: Any, level: int = 0) -> Json:
     """A name that repeats is a list. Google's own element counts before the feed's of that name."""
-    googles, others = defaultdict(list), defaultdict(list)
+    googles, others = defaultdict[str, list[Any]](list), defaultdict[str, list[Any]](list)
     for child in element:
         name = child.tag.rpartition("}")[2]
         if len(child) and name not in _TEXTS and level < _MOST_LEVELS:

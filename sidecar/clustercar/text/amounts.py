@@ -38,9 +38,8 @@ class Amount(NamedTuple):
 @lru_cache(maxsize=50_000)
 def parse_amount(text: str) -> Amount | None:
     if _PLAIN.fullmatch(text):
-        decimals = len(text.partition(".")[2])
-        readings = dict.fromkeys("." if decimals else ".,", float(text))
-        return Amount(readings, decimals, decimals == 2)
+        places = len(text.partition(".")[2])
+        return Amount(dict.fromkeys("." if places else ".,", float(text)), places, places == 2)
     text = unicodedata.normalize("NFKC", text).strip()
     if _EXPONENT.fullmatch(text):
         return Amount({".": float(text), ",": float(text)}, 0, False)

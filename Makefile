@@ -17,6 +17,9 @@ demo: .venv/runtime ## Both jobs on the sample, or on FILE=offers.csv
 
 test: .venv/development ## The suite, on a local OpenSearch 3 that it starts
 	@echo "Browser, install and other-engine tests have targets of their own: see 'make help'."
+	@# Else each of the parallel processes would compile the kernels for itself.
+	@$(BIN)/python -c "from clustercar.topics.osfc import warm_up; warm_up()" & \
+		$(BIN)/python -c "from clustercar.offers.warming import warm_matcher; warm_matcher()"; wait
 	$(PARALLEL) -m "not (page or install or nodes or $(NOT_OPENSEARCH))"
 
 test-page: .venv/development ## The built-in page; needs chromium on PATH

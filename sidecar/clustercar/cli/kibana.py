@@ -8,8 +8,8 @@ import click
 from clustercar.catalogue.indices import summary_index
 from clustercar.catalogue.state.views import view_of
 from clustercar.cli.shared import connect, console, json_option, print_json, url_option
+from clustercar.engine.client import index_path
 from clustercar.engine.connection import Connection
-from clustercar.engine.mapping import exists
 from clustercar.errors import InputError
 from clustercar.kibana.importing import import_objects
 from clustercar.kibana.objects import as_ndjson, saved_objects
@@ -45,7 +45,8 @@ def command(
     view = view_of(engine, index)
     view.require_whole()
     # The alias of a copy has a summary name that outlasts the copy.
-    summary_of = index if exists(engine, summary_index(index)) else view.source
+    own = engine.call("POST", index_path(summary_index(index), "_count"), allow=[403, 404])
+    summary_of = index if "count" in own else view.source
     objects = saved_objects(index, view.clustered, summary_index(summary_of))
     if output:
         _write(output, as_ndjson(objects))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
+import msgspec
 import numpy as np
 import orjson
 from numpy.typing import NDArray
@@ -43,6 +44,28 @@ class AnalyzedField:
     """Some mappings demand a routing, and distinct ones spread the work over several shards."""
 
 
+# As structs, a reply's million tokens are read faster than as dicts.
+class _Token(msgspec.Struct, gc=False):
+    position: int
+
+
+class _Term(msgspec.Struct, gc=False):
+    tokens: list[_Token] = []
+
+
+class _Field(msgspec.Struct):
+    terms: dict[str, _Term] = {}
+
+
+class _Item(msgspec.Struct):
+    term_vectors: dict[str, _Field] = {}
+    error: Json | None = None
+
+
+class _Reply(msgspec.Struct):
+    docs: list[_Item]
+
+
 def read_terms(
     engine: Engine, field: AnalyzedField, texts: Sequence[str], end: int
 ) -> tuple[list[str], NDArray[np.int32]]:
@@ -52,18 +75,18 @@ def read_terms(
     distinct term once, and describes the text that was scanned, not a later version of it.
     """
     chunks: list[Sequence[str]] = []
-    vectors: list[Json] = []
+    vectors: list[dict[str, _Term]] = []
     for request in _requests(texts):
         chunks += request
         vectors += retrying(partial(_fetch, engine, field, request), engine.attempts)
     numbers = {_END: end}
     streams = [np.empty(0, np.int32)]
     for chunk, vector in zip(chunks, vectors, strict=True):
-        if len(vector.get(_END, {}).get("tokens", ())) != len(chunk):
+        if len(vector.get(_END, _Term()).tokens) != len(chunk):
             raise RefusalError(400, f"{field.name!r} of {field.index!r} gave no usable terms")
-        positions = [token["position"] for term in vector.values() for token in term["tokens"]]
+        positions = [token.position for term in vector.values() for token in term.tokens]
         terms = np.array([numbers.setdefault(term, len(numbers) - 1) for term in vector], np.int32)
-        repeats = [len(term["tokens"]) for term in vector.values()]
+        repeats = [len(term.tokens) for term in vector.values()]
         streams.append(np.repeat(terms, repeats)[np.argsort(positions, kind="stable")])
     return list(numbers)[1:], np.concatenate(streams)
 
@@ -77,7 +100,9 @@ def _requests(texts: Sequence[str]) -> Iterator[list[Sequence[str]]]:
         yield [texts[at : min(at + _TEXTS_PER_DOCUMENT, end)] for at in starts]
 
 
-def _fetch(engine: Engine, field: AnalyzedField, chunks: list[Sequence[str]]) -> list[Json]:
+def _fetch(
+    engine: Engine, field: AnalyzedField, chunks: list[Sequence[str]]
+) -> list[dict[str, _Term]]:
     documents = [
         {
             "doc": {field.source_path: [f"{text} {_END}" for text in chunk]},
@@ -90,12 +115,12 @@ def _fetch(engine: Engine, field: AnalyzedField, chunks: list[Sequence[str]]) ->
     body = orjson.dumps({"docs": documents})
     reply = engine.send("POST", index_path(field.index, "_mtermvectors"), body)
     reply.raise_for_status()
-    items = orjson.loads(reply.body)["docs"]
+    items = msgspec.json.decode(reply.body, type=_Reply).docs
     for item in items:
-        if error := item.get("error"):
+        if error := item.error:
             # An item has no status, so its type has to tell whether the fault may pass.
             kinds = " ".join(each["type"] for each in (error, *error.get("root_cause", ())))
             if not _PASSING.search(kinds):
-                raise RefusalError(403 if "security" in kinds else 400, item)
+                raise RefusalError(403 if "security" in kinds else 400, {"error": error})
             raise PartialReplyError(f"The engine gave no term vectors: {describe(error)}")
-    return [item.get("term_vectors", {}).get(field.name, {}).get("terms", {}) for item in items]
+    return [item.term_vectors.get(field.name, _Field()).terms for item in items]

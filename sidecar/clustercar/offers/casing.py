@@ -3,6 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
+from itertools import repeat
+from operator import itemgetter
 
 import regex
 
@@ -14,6 +17,7 @@ _MEASURE = re.compile(r"(\d+(?:x\d+)*)(\D*)")
 _NO_VOWEL = re.compile(r"[bcdfghj-np-tv-xz]{2,5}")
 _ELISION = re.compile(r"\w['’]\w{3}")
 _LONGEST_ACRONYM = 4
+_LAST_LETTER = itemgetter(slice(-1, None))
 _WORDS_TOO = {"inch", "in", "st", "pc", "go", "er", "th"}
 
 
@@ -26,26 +30,24 @@ class Casing:
         self._usual: dict[str, str] = {}
         for chunk in sorted(filter(str.isalpha, votes), key=lambda chunk: (votes[chunk], chunk)):
             self._usual[chunk.lower()] = chunk
-        self._known: dict[tuple[str, bool, bool], str] = {}
+        self._known = cache(self._chunk)
 
     def __call__(self, name: str) -> str:
         """
         >>> Casing([])("norvik k200 kettle 1.7l with led, 64 gb")
         'Norvik K200 Kettle 1.7L with LED, 64 GB'
         """
-        is_careful, chunks, after_number = not _has_one_case(name), [], False
-        for chunk in name.split(" "):
-            key = (chunk, is_careful, after_number)
-            if (cased := self._known.get(key)) is None:
-                cased = self._known[key] = self._chunk(*key)
-            chunks.append(cased)
-            after_number = chunk[-1:].isdigit()
+        given = name.split(" ")
+        after_numbers = map(str.isdigit, map(_LAST_LETTER, ("", *given)))
+        chunks = list(map(self._known, given, repeat(not _has_one_case(name)), after_numbers))
         if chunks[0] in _SMALL:
             chunks[0] = chunks[0].capitalize()
         return " ".join(chunks)
 
     def _chunk(self, chunk: str, is_careful: bool, after_number: bool) -> str:
         is_code = any(map(str.isdigit, chunk))
+        if is_code and chunk.isalnum() and chunk.isascii() and chunk.lower() not in _UNITS:
+            return _code(chunk)  # Most of the chunks that are met for the first time.
 
         def cased(found: regex.Match[str]) -> str:
             word, before = found[0], chunk[: found.start()].rstrip("-")

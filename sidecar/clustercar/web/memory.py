@@ -1,6 +1,5 @@
 """The bound on the memory that one worker spends on the engine's replies."""
 
-import ctypes
 from collections.abc import Iterator
 from io import BytesIO
 from threading import Lock
@@ -8,6 +7,7 @@ from threading import Lock
 import numpy as np
 
 from clustercar.engine.errors import EngineError
+from clustercar.heap import WORTH_RETURNING, return_freed_memory
 
 MIB = 2**20
 # A body, and the packed copy that goes out.
@@ -18,11 +18,6 @@ _PARSED_COPIES = 3
 _WIDE_COPIES = 3
 # A Decimal with its place in a list, and no less than a key with a short string, or a small dict.
 _BYTES_PER_VALUE = 120
-_WORTH_RETURNING = 16 * MIB
-# Only glibc has these calls, and needs them: it keeps what threads have freed.
-_LIBC = ctypes.CDLL(None)
-_IS_GLIBC = hasattr(_LIBC, "malloc_trim")
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 class ReplyTooLargeError(EngineError):
@@ -82,8 +77,8 @@ class Claim:
 
     def close(self) -> None:
         self.shrink(0)
-        if self._most >= _WORTH_RETURNING and _IS_GLIBC:
-            _LIBC.malloc_trim(0)
+        if self._most >= WORTH_RETURNING:
+            return_freed_memory()
 
     def _grow(self, held: int, needed: int) -> int:
         """A refusal frees `held` in the same step, so that of rival replies one gets through."""
@@ -112,15 +107,6 @@ class Claim:
             size = min(size, self._held)
             self._budget.taken -= size
             self._held -= size
-
-
-def share_one_heap() -> None:
-    """`malloc_trim` spares the end of each thread's own heap, which grows to 64 MiB."""
-    if _IS_GLIBC:
-        _LIBC.mallopt(_M_ARENA_MAX, 1)
-        # Blocks of an everyday size are reused: fresh pages would slow a large window by a third.
-        _LIBC.mallopt(_M_MMAP_THRESHOLD, _WORTH_RETURNING)
-        _LIBC.mallopt(_M_TRIM_THRESHOLD, 2 * _WORTH_RETURNING)
 
 
 def _cost_of_values(chunk: bytes) -> int:

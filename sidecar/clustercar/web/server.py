@@ -55,10 +55,10 @@ def _run(
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
     from prometheus_client.multiprocess import mark_process_dead
 
+    from clustercar.heap import share_one_heap
     from clustercar.offers.warming import warm_matcher
     from clustercar.topics.osfc import warm_up
     from clustercar.web.app import create_app
-    from clustercar.web.memory import share_one_heap
 
     threads = settings.capacity + _SPARE_THREADS
     app = create_app(settings, threads)

@@ -22,6 +22,7 @@ from clustercar.catalogue.write.summary import write_summary
 from clustercar.catalogue.write.write_back import write_back
 from clustercar.engine.client import Json
 from clustercar.engine.scan import hits_with_ids
+from clustercar.heap import return_freed_memory
 from clustercar.jobs.changes.audiences import Audiences
 from clustercar.jobs.changes.finding import Changes, read_changes, read_everything
 from clustercar.jobs.changes.partitions import Partition
@@ -29,12 +30,16 @@ from clustercar.jobs.executors.executor import Executor
 from clustercar.jobs.state.snapshots import Snapshot
 from clustercar.jobs.state.store import Store
 
+_MANY = 50_000
+
 
 def run_partition(executor: Executor, plan: RunPlan, partition: Partition, expected: int) -> Report:
     executor.advance("Reading", 0)
     draft, changes = _read(executor, plan, partition, expected)
     catalogue, earlier, counted = plan.catalogue, draft.snapshot.notes, draft.ledger.statistics
 
+    if len(changes.seen) > _MANY:
+        return_freed_memory()  # That of the reading threads, which no other can use.
     executor.advance("Clustering", 0, expected)
     masters, handed = (
         _masters(executor, plan, partition, earlier),

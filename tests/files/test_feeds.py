@@ -88,6 +88,12 @@ def test_each_shopify_variant_is_an_offer():
     assert "Image Src" not in offers[3]
 
 
+def test_notes_above_a_shopify_export_are_passed_over(tmp_path):
+    notes = "# Exported: May\n# Source: our shop\n# Rows: 5\n"
+    (path := tmp_path / "noted.csv").write_text(notes + (FEEDS / "shopify.csv").read_text())
+    assert fields(path) == fields(FEEDS / "shopify.csv")
+
+
 def test_a_workbook_reads_as_its_csv(tmp_path):
     rows = [
         ["Offers, May"],

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from clustercar.files.source import FileRow, Rejection, Source
-from clustercar.files.tables import HEADER_ROWS, Row, read_table
+from clustercar.files.tables import HEADER_ROWS, Row, names_the_rows, read_table
 
 MAX_CELL_CHARACTERS = 10_000_000
 _SAMPLE_LINES = 200
@@ -87,7 +87,7 @@ def _beside_id(source: Source, lines: list[str]) -> str | None:
     """What sets the id column's name apart is the delimiter, whatever the other names hold."""
     for line in lines[:HEADER_ROWS]:
         for delimiter in "\t;|,":
-            if any(source.is_id(cell.strip(' "')) for cell in line.split(delimiter)):
+            if names_the_rows(source, [cell.strip(' "') for cell in line.split(delimiter)]):
                 return delimiter if delimiter in line else ","
     return None
 

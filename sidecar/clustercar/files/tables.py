@@ -20,6 +20,11 @@ Row = tuple[str, list[str] | str]
 """Its place, and its cells or why they cannot be read."""
 
 
+def names_the_rows(source: Source, cells: list[str]) -> bool:
+    """Whether these would be a header with the column that tells the rows apart."""
+    return any(map(source.is_id, cells)) or shopify.is_export(cells)
+
+
 def read_table(source: Source, rows: Iterator[Row]) -> Iterator[FileRow | Rejection]:
     if top := list(islice(rows, HEADER_ROWS)):
         start, header = _header(source, top)
@@ -68,7 +73,7 @@ def _header(source: Source, top: list[Row]) -> tuple[int, list[str]]:
     filled = [sum(map(bool, cells)) for cells in rows]
     usual = max(set(filled), key=lambda width: (filled.count(width), width))
     first = next(number for number, width in enumerate(filled) if width >= usual)
-    with_id = [number for number, cells in enumerate(rows) if any(map(source.is_id, cells))]
+    with_id = [number for number, cells in enumerate(rows) if names_the_rows(source, cells)]
     named = max(with_id, key=filled.__getitem__, default=first)
     complete = len(set(filter(None, rows[first]))) >= len(rows[named])
     number = first if first <= named and complete else named

@@ -158,7 +158,7 @@ def test_a_bad_row_is_rejected_with_its_lines_and_the_rest_is_read(rows, line, p
         ("offers.pdf", b"%PDF", "Save it as CSV"),
         ("offers.xml", "<rss><item>", "not valid XML"),
         ("offers.csv.gz", CLEAN, "Not a gzipped file"),
-        ("offers.csv.gz", gzip.compress(CLEAN.encode())[:-12], "ended before"),
+        ("offers.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-12], "ended before"),
         ("offers.parquet", CLEAN, "as Parquet"),
         ("offers.json", json.dumps(OFFERS)[:-9], "not valid JSON after record 1"),
         ("offers.json", json.dumps({"new": OFFERS, "old": OFFERS}), "at 'new' and 'old'"),

@@ -61,6 +61,17 @@ def running_sidecar(engine_url, *options, env=None, workers=1):
                 process.terminate()
 
 
+@contextmanager
+def behind_a_proxy(engine_url, *options, workers=1):
+    """The same, with a FaultProxy as its `proxy` between it and the engine."""
+    with (
+        FaultProxy(engine_url) as proxy,
+        running_sidecar(proxy.url, *options, workers=workers) as running,
+    ):
+        running.proxy = proxy
+        yield running
+
+
 @pytest.fixture(scope="session")
 def sidecar(engine_url):
     """Straight in front of the engine."""
@@ -70,8 +81,7 @@ def sidecar(engine_url):
 
 @pytest.fixture(scope="session")
 def session_proxied(engine_url):
-    with FaultProxy(engine_url) as proxy, running_sidecar(proxy.url) as running:
-        running.proxy = proxy
+    with behind_a_proxy(engine_url) as running:
         yield running
 
 

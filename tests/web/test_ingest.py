@@ -14,9 +14,9 @@ import urllib3
 from elasticsearch import Elasticsearch, helpers
 
 from clustercar.engine.client import index_path
-from tests.support.fault_proxy import DropConnection, FaultProxy
+from tests.support.fault_proxy import DropConnection
 from tests.support.shop import TITLES, TOASTER, filed, generated, titled
-from tests.support.sidecar import running_sidecar
+from tests.support.sidecar import behind_a_proxy, running_sidecar
 from tests.support.waiting import eventually
 
 NDJSON = {"Content-Type": "application/x-ndjson"}
@@ -24,11 +24,7 @@ NDJSON = {"Content-Type": "application/x-ndjson"}
 
 @pytest.fixture(scope="module")
 def running(engine_url):
-    with (
-        FaultProxy(engine_url) as proxy,
-        running_sidecar(proxy.url, "--ingest", "--ingest-wait", 5) as sidecar,
-    ):
-        sidecar.proxy = proxy
+    with behind_a_proxy(engine_url, "--ingest", "--ingest-wait", 5) as sidecar:
         yield sidecar
 
 

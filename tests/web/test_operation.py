@@ -10,7 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.articles import clustered
 from tests.support.fault_proxy import DropConnection, FaultProxy
-from tests.support.sidecar import running_sidecar
+from tests.support.sidecar import behind_a_proxy, running_sidecar
 from tests.support.waiting import eventually
 
 CAPACITY = 2
@@ -21,11 +21,7 @@ NEW_CONNECTION = {"Connection": "close"}
 def small(engine_url):
     """Two workers with little room and little patience."""
     options = ("--capacity", CAPACITY, "--timeout", 2, "--allowed-host", "Search.Internal")
-    with (
-        FaultProxy(engine_url) as proxy,
-        running_sidecar(proxy.url, *options, workers=2) as running,
-    ):
-        running.proxy = proxy
+    with behind_a_proxy(engine_url, *options, workers=2) as running:
         yield running
 
 

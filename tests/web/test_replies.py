@@ -15,7 +15,7 @@ from tests.support.articles import clustered
 from tests.support.fault_proxy import DropConnection, FaultProxy
 from tests.support.indices import create_index
 from tests.support.shop import once
-from tests.support.sidecar import running_sidecar
+from tests.support.sidecar import behind_a_proxy, running_sidecar
 from tests.support.waiting import eventually
 
 MIB = 2**20
@@ -23,15 +23,11 @@ OK = b"HTTP/1.1 200 OK\r\n"
 CHUNKED = OK + b"Transfer-Encoding: chunked\r\n\r\n"
 
 
-def behind_a_proxy(engine_url, *options):
-    with FaultProxy(engine_url) as proxy, running_sidecar(proxy.url, *options) as running:
-        running.proxy = proxy
-        yield running
-
-
 @pytest.fixture(scope="module")
 def tight(engine_url):
-    yield from behind_a_proxy(engine_url, "--reply-memory", 8, "--capacity", 2, "--timeout", 3600)
+    options = "--reply-memory", 8, "--capacity", 2, "--timeout", 3600
+    with behind_a_proxy(engine_url, *options) as running:
+        yield running
 
 
 @pytest.fixture(autouse=True)

@@ -74,13 +74,13 @@ def partition_with(view: View, value: Value) -> Partition:
 def by_partition(engine: Engine, view: View, values: Sequence[Value]) -> dict[Partition, list[int]]:
     """The places of these values, which are spelt as in a document."""
     nowhere, places = partition_with(view, None), defaultdict(list)
-    homes = {value: replace(nowhere, value=_as_indexed(engine, view, value)) for value in {*values}}
+    homes = {value: replace(nowhere, value=as_indexed(engine, view, value)) for value in {*values}}
     for place, value in enumerate(values):
         places[homes[value]].append(place)
     return places
 
 
-def _as_indexed(engine: Engine, view: View, value: Value) -> Value:
+def as_indexed(engine: Engine, view: View, value: Value) -> Value:
     """A partition's value as the engine keeps it: of the field's type, and normalized."""
     key_field = key_field_of(view.indices, view.clustered.recipe)
     if key_field is None or value is None:

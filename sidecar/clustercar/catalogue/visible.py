@@ -42,8 +42,7 @@ class Visible:
         stored = self._stored(partition, concerned)
         self.ledger = ledger = stored or self._from_the_offers(partition)
         self._has_labels = stored is not None
-        masters = ledger.masters if concerned else ledger.masters[:0]
-        self.rows = ledger.rows.in_hash_order(np.append(masters, ledger.living))
+        self.rows = ledger.rows.in_hash_order(ledger.holders if concerned else ledger.living)
         self._products, self.clustering = ledger.clustering(self.rows)
         self.offers, settings = ledger.rows.offers(self.rows), view.clustered.recipe.settings
         self.explainer = Explainer(

@@ -80,12 +80,16 @@ def scan_all(engine: Engine, index: str, body: Json) -> list[Json]:
     )
 
 
-def hits_with_ids(engine: Engine, index: str, ids: Iterable[str], **asked: object) -> list[Json]:
+def id_queries(engine: Engine, ids: Iterable[str]) -> list[Json]:
+    """One for each page of these ids."""
     listed, page = sorted(set(ids)), engine.scanning.page
-    queries = ({"ids": {"values": listed[at : at + page]}} for at in range(0, len(listed), page))
+    return [{"ids": {"values": listed[at : at + page]}} for at in range(0, len(listed), page)]
+
+
+def hits_with_ids(engine: Engine, index: str, ids: Iterable[str], **asked: object) -> list[Json]:
     return [
         hit
-        for query in queries
+        for query in id_queries(engine, ids)
         for hit in scan_all(engine, index, {"query": query, "_source": False, **asked})
     ]
 

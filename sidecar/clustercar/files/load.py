@@ -98,13 +98,13 @@ def load(
                     places.append(record.place)
                     yield action
 
-    def write(batch: list[bytes]) -> tuple[list[Json], Counter[str]]:
-        batch, fared = _stamped(engine, batch) if is_clustered else (batch, Counter())
-        return bulk.write(engine, batch, [index]), fared
+    def write(batch: list[bytes]) -> tuple[list[Json], int]:
+        batch, with_ids = _stamped(engine, batch) if is_clustered else (batch, 0)
+        return bulk.write(engine, batch, [index]), with_ids
 
     is_clustered, total = PRODUCT_ID in mapped and append, sum(each.survey.rows for each in layouts)
-    for outcomes, fared in overlapped(write, bulk.batches(actions())):
-        report.with_ids += fared["known"] + fared["matched"]
+    for outcomes, with_ids in overlapped(write, bulk.batches(actions())):
+        report.with_ids += with_ids
         for outcome in outcomes:
             place = places.popleft()
             if outcome["status"] in (401, 403, 404):
@@ -118,16 +118,17 @@ def load(
     return report
 
 
-def _stamped(engine: Engine, actions: list[bytes]) -> tuple[list[bytes], Counter[str]]:
-    """As `serve --ingest` does it. An offer that gets no id here has one after the next run."""
-    from clustercar.catalogue.ingest.intake import Intake  # It is slow to import.
+def _stamped(engine: Engine, actions: list[bytes]) -> tuple[list[bytes], int]:
+    """As `serve --ingest` does it, and how many got an id. The rest get one with the next run."""
+    from clustercar.catalogue.ingest.intake import KNOWN, MATCHED, Intake  # It is slow to import.
 
     CACHE.limit = DEFAULT_MIB * 2**20
     intake = Intake(engine, b"".join(actions).split(b"\n"), lambda _: None)
     intake.recognise()
     intake.match()
     lines, fared = intake.result()
-    return [b"%b\n%b\n" % pair for pair in zip(lines[:-1:2], lines[1::2], strict=True)], fared
+    stamped = [b"%b\n%b\n" % pair for pair in zip(lines[:-1:2], lines[1::2], strict=True)]
+    return stamped, fared[KNOWN] + fared[MATCHED]
 
 
 def _identified(

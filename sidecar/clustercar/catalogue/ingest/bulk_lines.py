@@ -8,7 +8,7 @@ import orjson
 
 from clustercar.engine.client import Json
 from clustercar.engine.stored import masked, unmasked
-from clustercar.jobs.writing.sources import with_our_fields
+from clustercar.jobs.writing.sources import MEMBERS, with_our_fields
 from clustercar.names import NAMESPACE
 
 _OURS = f'"{NAMESPACE}'.encode()
@@ -22,7 +22,6 @@ class _Target(msgspec.Struct, rename={"index": "_index", "id": "_id"}, gc=False)
 
 _ACTION = msgspec.json.Decoder(dict[str, _Target])
 _SOURCE = json.JSONDecoder()
-_MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 
 
 class Item(msgspec.Struct, gc=False):
@@ -67,7 +66,7 @@ def document_of(lines: Sequence[bytes], item: Item) -> Json:
 def with_fields(line: bytes, item: Item, fields: Json) -> bytes:
     if not item.member:
         return _added(line, fields)
-    members = _MEMBERS.decode(masked(line))
+    members = MEMBERS.decode(masked(line))
     members[item.member] = msgspec.Raw(_added(bytes(members[item.member]), fields))
     return unmasked(msgspec.json.encode(members))
 
@@ -75,7 +74,7 @@ def with_fields(line: bytes, item: Item, fields: Json) -> bytes:
 def _added(source: bytes, fields: Json) -> bytes:
     if _OURS in source:
         try:
-            keys = _MEMBERS.decode(masked(source))
+            keys = MEMBERS.decode(masked(source))
         except (ValueError, RecursionError):
             return source
         if any(key.partition(".")[0] == NAMESPACE for key in keys):
@@ -87,7 +86,7 @@ def _added(source: bytes, fields: Json) -> bytes:
 def _upserted(line: bytes) -> str | None:
     """Any other update leaves our fields as they are."""
     try:
-        members = _MEMBERS.decode(masked(line)) if b"upsert" in line else {}
+        members = MEMBERS.decode(masked(line)) if b"upsert" in line else {}
     except (ValueError, RecursionError):
         return None
     if bytes(members.get("doc_as_upsert", b"")) == b"true" and "doc" in members:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from clustercar.catalogue.ingest.bulk_lines import Item
-from clustercar.catalogue.lookup import by_partition
+from clustercar.catalogue.lookup import as_indexed
 from clustercar.catalogue.read.fields import Paths, key_field_of
 from clustercar.catalogue.read.scanner import OfferScanner
 from clustercar.catalogue.recipe import PARTITION, Recipe
@@ -96,12 +96,11 @@ class Destination:
 
     def _as_indexed(self, value: Value) -> Value:
         try:
-            (partition,) = by_partition(self.engine, self.view, [value])
+            return as_indexed(self.engine, self.view, value)
         except RefusalError as error:
             if error.status != 400:
                 raise
             return None  # No number, as "" is: the engine drops the value or the document.
-        return partition.value
 
 
 def _lowest(document: Json, paths: Paths) -> Value:

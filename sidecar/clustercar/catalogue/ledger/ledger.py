@@ -81,6 +81,11 @@ class Ledger:
         return np.flatnonzero(self.master == MASTER)
 
     @property
+    def holders(self) -> Places:
+        """The rows that keep a product present: masters and living offers."""
+        return np.append(self.masters, self.living)
+
+    @property
     def needed(self) -> Places:
         """A former master is kept until its product's summary is gone."""
         is_needed = self.live | (self.master == MASTER)

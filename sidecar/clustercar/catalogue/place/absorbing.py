@@ -80,7 +80,7 @@ def _welcome_back(ledger: Ledger, arrivals: Places) -> Keys:
     )
     ledger.departed = table[~np.isin(table[:, 0], identity)].ravel()
     _, numbers, counts = np.unique(product, return_inverse=True, return_counts=True)
-    is_present = np.isin(product, ledger.product[np.append(ledger.living, ledger.masters)])
+    is_present = np.isin(product, ledger.product[ledger.holders])
     is_barred = meets_another_gtin(ledger, rows, product)
     # A master may have come meanwhile, so beside masters no product returns unexamined.
     joins = (((counts[numbers] > 1) & (len(ledger.masters) == 0)) | is_present) & ~is_barred
@@ -109,7 +109,7 @@ def take_as_handed(ledger: Ledger, copy: Ledger) -> None:
 def meets_another_gtin(ledger: Ledger, rows: Places, products: Keys) -> NDArray[np.bool_]:
     """Whether each of these offers would, in that product. One may have come while it was away."""
     gtin = ledger.rows.identifier
-    holders = np.append(ledger.living, ledger.masters)
+    holders = ledger.holders
     holders = holders[(gtin[holders] != 0) & np.isin(ledger.product[holders], products)]
     gtins = np.concatenate([gtin[holders], gtin[rows]])
     held = np.column_stack([np.concatenate([ledger.product[holders], products]), gtins])

@@ -51,7 +51,7 @@ def _release(ledger: Ledger, gone: Places, outcome: Retirements) -> None:
 def _take_over(ledger: Ledger, new: Places, settings: Settings, outcome: Retirements) -> None:
     if not len(new) or not ledger.live.any():
         return
-    rows = ledger.rows.in_hash_order(np.append(ledger.masters, ledger.living))
+    rows = ledger.rows.in_hash_order(ledger.holders)
     products, known = ledger.clustering(rows)
     is_free = ~np.isin(products, ledger.product[ledger.masters])
     asked, model = np.flatnonzero(np.isin(rows, new)), ledger.learnt.models.in_use

@@ -22,7 +22,7 @@ def place_arrivals(
     """Find a product for each offer that has none, and leave all others as they are."""
     if ledger.product[ledger.live].all():
         return
-    rows = ledger.rows.in_hash_order(np.concatenate([ghosts, ledger.masters, ledger.living]))
+    rows = ledger.rows.in_hash_order(np.append(ghosts, ledger.holders))
     offers = ledger.rows.offers(rows)
     # A shop's former offer must not count as its first offer of that product.
     offers.merchants[~ledger.live[rows]] = 0
@@ -38,7 +38,7 @@ def place_arrivals(
 def place_all(ledger: Ledger, settings: Settings, binding: Verdicts, lessons: Verdicts) -> None:
     if not ledger.live.any():
         return
-    rows = ledger.rows.in_hash_order(np.append(ledger.masters, ledger.living))
+    rows = ledger.rows.in_hash_order(ledger.holders)
     offers, (masters, known) = ledger.rows.offers(rows), ledger.clustering(rows)
     run = full_run(offers, settings, binding.among(rows), lessons.among(rows), known)
     products = -1 - np.arange(run.clustering.cluster.max() + 1)
@@ -52,7 +52,7 @@ def place_all(ledger: Ledger, settings: Settings, binding: Verdicts, lessons: Ve
 
 
 def count_again(ledger: Ledger, settings: Settings) -> None:
-    rows = ledger.rows.in_hash_order(np.append(ledger.masters, ledger.living))
+    rows = ledger.rows.in_hash_order(ledger.holders)
     ledger.statistics = statistics_to_fix(
         ledger.rows.offers(rows), settings, ledger.clustering(rows)[1]
     )

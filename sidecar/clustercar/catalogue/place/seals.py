@@ -19,7 +19,7 @@ def honour_seals(ledger: Ledger, ghosts: Places, settings: Settings) -> None:
     if not len(rows):
         return
     products = np.abs(ledger.rows.written_id[rows])
-    present = ledger.product[np.concatenate([ledger.living, ghosts, ledger.masters])]
+    present = ledger.product[np.append(ghosts, ledger.holders)]
     stays = np.isin(products, present) & ~meets_another_gtin(ledger, rows, products)
     claimed = ledger.product.copy()
     claimed[rows] = products

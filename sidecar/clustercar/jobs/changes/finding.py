@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.engine.client import Engine, Json
-from clustercar.engine.scan import search
+from clustercar.engine.scan import id_queries, search
 from clustercar.jobs.changes.documents import Documents
 from clustercar.jobs.changes.keys import Keys
 from clustercar.jobs.changes.partitions import Partition, digest_aggs, digest_of
@@ -103,9 +103,8 @@ def are_unchanged(engine: Engine, source: str, partition: Partition, known: Know
         search(engine, source, sums | {"query": each}) for each in _by_id(engine, partition, known)
     ]
     count = sum(each["hits"]["total"]["value"] for each in replies)
-    return [count, sum(each["aggregations"]["sum"]["value"] for each in replies)] == known.digest[
-        :2
-    ]
+    seq_nos = sum(each["aggregations"]["sum"]["value"] for each in replies)
+    return [count, seq_nos] == known.digest[:2]
 
 
 def read_again(
@@ -117,10 +116,8 @@ def read_again(
 
 
 def _by_id(engine: Engine, partition: Partition, known: Known) -> list[Json]:
-    ids = sorted({id_ for rows, places in known.parts for id_ in rows.id.texts(places)})
-    page = engine.scanning.page
-    pages = (ids[at : at + page] for at in range(0, len(ids), page))
-    return [partition.narrowed({"ids": {"values": each}}) for each in pages]
+    ids = (id_ for rows, places in known.parts for id_ in rows.id.texts(places))
+    return [partition.narrowed(query) for query in id_queries(engine, ids)]
 
 
 class _Histogram(Generic[Columns]):

@@ -25,6 +25,8 @@ _RESPELT = re.compile(
     rf"[:\[,]\s*(?!{_AS_JAVA_WRITES}[\s,\]}}])(?:-0|-?\d+[.eE][-+\deE]*)\s*[,\]}}]".encode()
 )
 _DOTTED = f'"{NAMESPACE}.'.encode()
+MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
+"""Reads an object's keys, and leaves each value as its bytes."""
 
 
 class Decimals(str):
@@ -74,13 +76,9 @@ def dotted_keys(fields: Json) -> list[str]:
 
 def with_our_fields(source: bytes, fields: Json) -> bytes:
     """Every other value keeps its bytes."""
-    members = _members(masked(source))
+    members: Json = MEMBERS.decode(masked(source))
     for key in dotted_keys(fields):
         members.pop(key, None)
     before = bytes(members.get(NAMESPACE, b""))
-    members[NAMESPACE] = (_members(before) if before.startswith(b"{") else {}) | fields
+    members[NAMESPACE] = (MEMBERS.decode(before) if before.startswith(b"{") else {}) | fields
     return unmasked(msgspec.json.encode(members))
-
-
-def _members(source: bytes) -> Json:
-    return msgspec.json.decode(source, type=dict[str, msgspec.Raw])

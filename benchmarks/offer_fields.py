@@ -73,25 +73,43 @@ def _f1(tested: Verdicts, cluster: np.ndarray) -> str:
     return f"{100 * right / (right + wrong.sum()):.1f}"
 
 
-def report_master(data_folder: Path) -> None:
-    """Each product's first offer is its master, and has no shop."""
-    rows = read_offers(data_folder, "pricerunner")
-    _, first, truth = np.unique(
-        [row["product"] for row in rows], return_index=True, return_inverse=True
-    )
-    is_master = np.isin(np.arange(len(rows)), first)
-    masters = Clustering(
-        np.where(is_master, truth, -1).astype(np.int32), np.ones(len(rows), np.float32), is_master
-    )
-    shops = [row["merchant"] * (not each) for row, each in zip(rows, is_master, strict=True)]
-    table = []
-    for given, columns in (("Titles", {}), ("And merchants", {"merchant": shops})):
+def with_masters(rows: Rows, share: float = 1) -> tuple[np.ndarray, Clustering]:
+    """Each row's product; and the first offers of this share of the products, as masters."""
+    products = [row["product"] for row in rows]
+    _, first, truth = np.unique(products, return_index=True, return_inverse=True)
+    chosen = first[np.random.default_rng(0).random(len(first)) < share]
+    is_master = np.isin(np.arange(len(rows)), chosen)
+    cluster = np.where(is_master, truth, -1).astype(np.int32)
+    return truth, Clustering(cluster, np.ones(len(rows), np.float32), is_master)
+
+
+def placed_and_rightly(truth: np.ndarray, masters: Clustering, found: np.ndarray) -> list[float]:
+    is_master, master_of = masters.cluster >= 0, np.full(found.max() + 1, -1)
+    master_of[found[is_master]] = truth[is_master]
+    given = master_of[found[~is_master]]
+    return [np.mean(given >= 0), np.mean((given == truth[~is_master])[given >= 0])]
+
+
+def report_master(data_folder: Path, left_out: Path | None) -> None:
+    def figures(rows: Rows, share: float, epsilon: float, shops: bool = True) -> list[float]:
+        truth, masters = with_masters(rows, share)
+        columns = {"merchant": [row["merchant"] for row in rows]} if shops else {}
         offers = offers_with([row["title"] for row in rows], columns)
-        for epsilon in (0.5, 0.15):
-            cluster = full_run(
-                offers, Settings(epsilon=epsilon), masters=masters
-            ).clustering.cluster
-            is_placed, is_right = np.isin(cluster, cluster[first]), cluster == cluster[first][truth]
-            shares = is_placed[~is_master].mean(), is_right[is_placed & ~is_master].mean()
-            table.append([given, epsilon, *(f"{each:.1%}" for each in shares)])
-    print_table(["Given", "ε", "Placed with a master", "Of those, rightly"], table)
+        found = full_run(offers, Settings(epsilon=epsilon), masters=masters).clustering.cluster
+        return placed_and_rightly(truth, masters, found)
+
+    runs = {
+        "Titles": (1, 0.5, False),
+        "And merchants": (1, 0.5),
+        "And ε 0.4": (1, 0.4),
+        "Half the products known": (0.5, 0.5),
+    }
+    table = {
+        name: [figures(rows, *run) for run in runs.values()]
+        for name, rows in each_set(data_folder, left_out)
+    }
+    table["Mean"] = np.mean(list(table.values()), axis=0)
+    print_table(
+        ["Set", *runs],
+        ([name, *("{:.1%} / {:.1%}".format(*each) for each in row)] for name, row in table.items()),
+    )

@@ -59,7 +59,7 @@ def main(
     if "pairs" in only:
         offer_fields.report_judged_pairs(data_folder, left_out)
     if "master" in only:
-        offer_fields.report_master(data_folder)
+        offer_fields.report_master(data_folder, left_out)
     if "identifiers" in only:
         offer_learning.report_identifiers(data_folder, left_out)
     if "reviews" in only:

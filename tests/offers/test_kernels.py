@@ -35,7 +35,8 @@ def test_the_published_pass_equals_a_scan_of_all_clusters(similarity, texts, eps
     assert found.score.tolist() == pytest.approx(means)
     assert found.representative.tolist() == list(flags)
     a, b = (set(references.PIECE.findall(" ".join(references.words_of(t)))) for t in texts[:2])
-    assert matcher_for(offers, settings).compare(0, 1, found).score == pytest.approx(measure(a, b))
+    _, evidence = matcher_for(offers, settings).compare(0, [1], found)
+    assert evidence.score == pytest.approx(measure(a, b))
 
 
 def grouped(texts):

@@ -8,7 +8,7 @@ from clustercar.catalogue.place.rulings import rulings_on
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.reviews import Decisions
 from clustercar.catalogue.state.views import View, view_of
-from clustercar.catalogue.visible import Visible
+from clustercar.catalogue.visible import Visible, every_offer
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.scan import hits_with_ids
 from clustercar.engine.source import values_at
@@ -53,7 +53,7 @@ def _partitions_in_turn(store: CatalogueStore, decisions: Decisions) -> list[Val
 def _of_partition(
     engine: Engine, view: View, partition: Partition, decisions: Decisions, count: int
 ) -> list[tuple[float, Json]]:
-    visible = Visible(engine, view, partition)
+    visible = every_offer(engine, view, partition)
     if len(visible.rows) < 2:
         return []
     ledger, settings = visible.ledger, view.clustered.recipe.settings

@@ -7,15 +7,17 @@ from functools import partial
 import numpy as np
 
 from clustercar.catalogue.ledger.segments import SegmentedLedger
-from clustercar.catalogue.lookup import by_partition, locate, partition_of
+from clustercar.catalogue.lookup import Located, by_partition, locate, partition_of
 from clustercar.catalogue.read.analysis import analysis_for
 from clustercar.catalogue.read.scanner import as_cell, offers_of
 from clustercar.catalogue.recipe import PARTITION, Recipe
 from clustercar.catalogue.state.views import view_of
-from clustercar.catalogue.visible import Visible
+from clustercar.catalogue.visible import Visible, answered
 from clustercar.engine.client import Engine, Json
 from clustercar.errors import InputError
 from clustercar.jobs.changes.keys import Keys
+from clustercar.jobs.changes.partitions import Partition
+from clustercar.offers.collection import Offers
 from clustercar.offers.details import ATTRIBUTE, Cell
 
 MAX_MATCHED = 1_000
@@ -31,7 +33,11 @@ def explain(engine: Engine, index: str, offer: str, other: str | None = None) ->
         named = ledger.with_keys(np.array([each.key for each in located]))
         return np.append(named.product, ledger.nearest(named.rows.every_offer))
 
-    visible = Visible(engine, view, partition_of(view, located), concerned)
+    question = partial(_explained, located)
+    return answered(engine, view, partition_of(view, located), concerned, question)
+
+
+def _explained(located: list[Located], visible: Visible) -> Json:
     places = [visible.place(each.row_in(visible.ledger)) for each in located]
     explanation = asdict(visible.explainer.explain(*places))
     compared = explanation.pop("other_row")
@@ -60,15 +66,21 @@ def match(engine: Engine, index: str, offers: Sequence[Json]) -> list[Json]:
         roles = {role for place in places for role in given[place]}
         cells = {role: [given[place].get(role, ()) for place in places] for role in sorted(roles)}
         new = offers_of(engine, recipe, analysis, cells)
-        visible = Visible(engine, view, home, partial(SegmentedLedger.nearest, offers=new))
-        if home.field and home.value is None and not (len(visible.rows) or visible.ledger.rest):
-            raise InputError(f"{index!r} is partitioned by {home.field!r}. Name the partition.")
-        best = visible.explainer.match(new, _CANDIDATES) if len(visible.rows) else [[]] * len(new)
-        for place, ranked in zip(places, best, strict=True):
-            candidates = list(map(visible.candidate, ranked))
-            product = next((each for each in candidates if each["joins"]), None)
-            found[place] = {"product": product, "candidates": candidates}
+        concerned = partial(SegmentedLedger.nearest, offers=new)
+        matches = answered(engine, view, home, concerned, partial(_matched, index, home, new))
+        found.update(zip(places, matches, strict=True))
     return [found[place] for place in range(len(offers))]
+
+
+def _matched(index: str, home: Partition, new: Offers, visible: Visible) -> list[Json]:
+    if home.field and home.value is None and not (len(visible.rows) or visible.ledger.rest):
+        raise InputError(f"{index!r} is partitioned by {home.field!r}. Name the partition.")
+    best = visible.explainer.match(new, _CANDIDATES) if len(visible.rows) else [[]] * len(new)
+    described = [list(map(visible.candidate, ranked)) for ranked in best]
+    return [
+        {"product": next((one for one in each if one["joins"]), None), "candidates": each}
+        for each in described
+    ]
 
 
 def _by_role(index: str, recipe: Recipe, offer: Json) -> dict[str, Cell]:

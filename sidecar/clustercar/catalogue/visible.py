@@ -5,7 +5,9 @@ a caller who sees all is a question answered by its neighbours and the stored st
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -22,29 +24,67 @@ from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
 from clustercar.engine.scan import hits_with_ids
 from clustercar.engine.source import values_at
-from clustercar.jobs.access import as_shown, is_restricted
+from clustercar.jobs.access import as_shown, hides_fields, is_restricted
 from clustercar.jobs.changes.finding import Changes, are_unchanged, read_again, read_changes
 from clustercar.jobs.changes.keys import Keys
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.executors.threads import ThreadExecutor
-from clustercar.names import NAMESPACE, PRODUCT_ID, PRODUCT_LABEL
+from clustercar.names import NAMESPACE, PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE
 from clustercar.offers.explanation import Candidate, Explainer
 
-Concerned = Callable[[SegmentedLedger], Keys]
-"""Picks the products that a question is about."""
+Answer = TypeVar("Answer")
+
+
+def answered(
+    engine: Engine,
+    view: View,
+    partition: Partition,
+    concerned: Callable[[SegmentedLedger], Keys],
+    question: Callable[["Visible"], Answer],
+) -> Answer:
+    """`concerned` picks the products that the question is about."""
+    engine = as_shown(engine, view.indices)
+    stored = _stored(engine, view, partition)
+    if stored and view.whole and stored.segments.statistics and _shows_fields(engine, view):
+        ledger = stored.segments.products(concerned(stored.segments))
+        answers: list[Answer] = []
+
+        @cache
+        def in_advance() -> None:
+            # It is given out only if the engine confirms the offers. An error will come again.
+            with suppress(Exception):
+                answers.append(question(Visible(engine, view, ledger)))
+
+        unchanged = are_unchanged(
+            engine.while_waiting(in_advance), view.name, partition, ledger.known
+        )
+        if unchanged and answers:
+            return answers[0]
+        if unchanged is not None:
+            changes = read_again(ThreadExecutor(engine), _scanner(view), partition, ledger.known)
+            return question(Visible(engine, view, _without(ledger, changes)))
+    return question(_whole(engine, view, partition, stored, with_masters=True))
+
+
+def every_offer(engine: Engine, view: View, partition: Partition) -> "Visible":
+    engine = as_shown(engine, view.indices)
+    return _whole(engine, view, partition, _stored(engine, view, partition), with_masters=False)
 
 
 class Visible:
     def __init__(
-        self, engine: Engine, view: View, partition: Partition, concerned: Concerned | None = None
+        self,
+        engine: Engine,
+        view: View,
+        ledger: Ledger,
+        *,
+        is_stored: bool = True,
+        with_masters: bool = True,
     ) -> None:
-        self._engine, self._view = as_shown(engine, view.indices), view
-        stored = self._stored(partition, concerned)
-        self.ledger = ledger = stored or self._from_the_offers(partition)
-        self._has_labels = stored is not None
-        self.rows = ledger.rows.in_hash_order(ledger.holders if concerned else ledger.living)
+        self._engine, self._view, self.ledger, self._has_labels = engine, view, ledger, is_stored
+        self.rows = ledger.rows.in_hash_order(ledger.holders if with_masters else ledger.living)
         self._products, self.clustering = ledger.clustering(self.rows)
-        self.offers, settings = ledger.rows.offers(self.rows), view.clustered.recipe.settings
+        self.offers, settings = ledger.offers(self.rows), view.clustered.recipe.settings
         self.explainer = Explainer(
             self.offers, settings, self.clustering, ledger.learnt.models.in_use, ledger.fixed
         )
@@ -92,41 +132,51 @@ class Visible:
         id_, label = ([*values_at(sources, name), ""][0] for name in (PRODUCT_ID, PRODUCT_LABEL))
         return id_, label
 
-    def _stored(self, partition: Partition, concerned: Concerned | None) -> Ledger | None:
-        """The ledger, less what the caller cannot see; None for one who has no right to it."""
-        engine, view = self._engine, self._view
-        if is_restricted(engine, view.name, view.indices):
-            return None
-        scanner, executor = (
-            OfferScanner.of(view, view.clustered.recipe, None),
-            ThreadExecutor(engine),
-        )
-        try:
-            stored = StoredLedger.opened(CatalogueStore(engine, view.source), partition.name)
-        except RefusalError as error:
-            if error.status != 403:
-                raise
-            return None
-        if stored is None:
-            return Ledger.unplaced(scanner.columns(engine, []))
-        if concerned and view.whole and stored.segments.statistics:
-            ledger = stored.segments.products(concerned(stored.segments))
-            if are_unchanged(engine, view.name, partition, ledger.known):
-                return ledger
-            return _without(ledger, read_again(executor, scanner, partition, ledger.known))
-        ledger = stored.segments.whole()
-        return _without(ledger, read_changes(executor, scanner, partition, ledger.known))
 
-    def _from_the_offers(self, partition: Partition) -> Ledger:
-        engine, view, catalogue = self._engine, self._view, self._view.clustered
-        analysis = analysis_for(
-            engine, view, catalogue.recipe, catalogue.analyzer, may_create=False
-        )
-        scanner = OfferScanner.of(view, catalogue.recipe, analysis)
-        ledger = Ledger.unplaced(rows := scanner.read(ThreadExecutor(engine), partition.query))
-        ledger.product, ledger.live = np.abs(rows.written_id), rows.written_id != 0
-        ledger.score[:], ledger.representative[:] = score_of_stamps(rows.written_extras), True
-        return ledger
+def _stored(engine: Engine, view: View, partition: Partition) -> StoredLedger | None:
+    """None too for a caller who has no right to it."""
+    store, head = CatalogueStore(engine, view.source), None if partition.field else view.head
+    try:
+        return StoredLedger.opened(store, partition.name, head)
+    except RefusalError as error:
+        if error.status != 403:
+            raise
+        return None
+
+
+def _whole(
+    engine: Engine,
+    view: View,
+    partition: Partition,
+    stored: StoredLedger | None,
+    with_masters: bool,
+) -> Visible:
+    if stored is None or is_restricted(engine, view.name, view.indices):
+        return Visible(engine, view, _from_the_offers(engine, view, partition), is_stored=False)
+    ledger = stored.segments.whole()
+    changes = read_changes(ThreadExecutor(engine), _scanner(view), partition, ledger.known)
+    return Visible(engine, view, _without(ledger, changes), with_masters=with_masters)
+
+
+def _shows_fields(engine: Engine, view: View) -> bool:
+    """A field that a role hides is missing from the mapping too, so the role is seldom read."""
+    used = {PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE}.union(*view.clustered.recipe.roles.values())
+    are_mapped = all(used <= index.fields.keys() for index in view.indices)
+    return are_mapped or not hides_fields(engine, view.name, view.indices)
+
+
+def _scanner(view: View) -> OfferScanner:
+    return OfferScanner.of(view, view.clustered.recipe, None)
+
+
+def _from_the_offers(engine: Engine, view: View, partition: Partition) -> Ledger:
+    catalogue = view.clustered
+    analysis = analysis_for(engine, view, catalogue.recipe, catalogue.analyzer, may_create=False)
+    scanner = OfferScanner.of(view, catalogue.recipe, analysis)
+    ledger = Ledger.unplaced(rows := scanner.read(ThreadExecutor(engine), partition.query))
+    ledger.product, ledger.live = np.abs(rows.written_id), rows.written_id != 0
+    ledger.score[:], ledger.representative[:] = score_of_stamps(rows.written_extras), True
+    return ledger
 
 
 def _without(ledger: Ledger, changes: Changes[Rows]) -> Ledger:

@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -94,6 +94,10 @@ class Engine:
         other.connection = replace(self.connection, headers=dict(headers))
         other._caller = caller or self._caller
         return other
+
+    def while_waiting(self, work: Callable[[], object]) -> "Engine":
+        """It does `work` while the engine does its own. A thread would only wait for the GIL."""
+        return self.as_caller(self.connection.headers, replace(self._caller, meanwhile=work))
 
     def with_attempts(self, attempts: int) -> "Engine":
         other = copy.copy(self)

@@ -32,11 +32,12 @@ class Failover:
     def ask(self, request: Request) -> Answer:
         """Asks each node at most once, and sends a write to at most one, within one timeout."""
         deadline, waiting = time.monotonic() + request.timeout, self._in_order(request.timeout)
+        caller = request.caller
         while True:
             share = max(deadline - time.monotonic(), 0.001) / len(waiting)
             node = waiting.pop(0)
             connect_seconds = min(share, _CONNECT_SECONDS) if waiting else share
-            attempt = Attempt(deadline, connect_seconds, request.caller.check)
+            attempt = Attempt(deadline, connect_seconds, caller.check, caller.meanwhile)
             try:
                 answer = node.ask(request, attempt)
             except CallerLeftError:

@@ -35,6 +35,8 @@ class Caller:
     collect: Callable[[Iterator[bytes], int], bytes] = lambda chunks, _: b"".join(chunks)
     """Joins a body, given its announced length or 0. It raises to refuse it."""
     expects_version_8: bool = False
+    meanwhile: Callable[[], object] = lambda: None
+    """Called once a request is sent, before its reply is read. It must not raise."""
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ class Attempt:
     connect_seconds: float
     check: Callable[[], None]
     """Called while the reply is awaited; it raises to give up."""
+    meanwhile: Callable[[], object]
     connected: bool = True
     """False if no connection came about, so that nothing can have been sent."""
 
@@ -71,6 +72,12 @@ class _Connection(HTTPConnection):
         super().connect()
         attempt.connected, self.timeout = True, attempt.seconds_left()
         self.sock.settimeout(self.timeout)
+
+    def getresponse(self) -> Any:
+        attempt, began = CURRENT.get(), time.monotonic()
+        attempt.meanwhile()
+        attempt.deadline += time.monotonic() - began
+        return super().getresponse()
 
 
 class _SecureConnection(_Connection, HTTPSConnection):

@@ -32,15 +32,27 @@ def whole_source(engine: Engine, indices: list[Index]) -> Engine:
 
 def is_restricted(engine: Engine, source: str, indices: list[Index]) -> bool:
     """Whether the caller's role hides documents or fields of the source."""
+    nothing = {"size": 0, "query": {"match_none": {}}}
+    hides_documents = search_unless_restricted(engine, source, nothing) is None
+    return hides_documents or hides_fields(engine, source, indices)
+
+
+def search_unless_restricted(engine: Engine, source: str, body: Json) -> Json | None:
+    """None if the caller's role hides documents."""
+    params = {**engine.scanning.params, "filter_path": "-profile"}
+    unprofiled = engine.with_scanning(replace(engine.scanning, params=params))
     try:
         # Both engines refuse to profile a search under document-level security.
-        search(engine, source, {"size": 0, "profile": True, "query": {"match_none": {}}})
+        return search(unprofiled, source, body | {"profile": True})
     except RefusalError as error:
         if error.transient or not re.search("document level security|DLS", str(error)):
             raise
-        return True
+        return None
+
+
+def hides_fields(engine: Engine, source: str, indices: list[Index]) -> bool:
     grants = (_answer(engine, "/_security/user/_privileges") or {}).get("indices", [])
-    return any(_hides_fields(grants, (source, index.name, *index.aliases)) for index in indices)
+    return any(_narrow_fields(grants, (source, index.name, *index.aliases)) for index in indices)
 
 
 def roles_may_hide(engine: Engine, indices: list[Index]) -> bool:
@@ -51,7 +63,7 @@ def roles_may_hide(engine: Engine, indices: list[Index]) -> bool:
     return len(indices) > 1 or licence.get("type") not in _LICENCES_WITHOUT_DOCUMENT_SECURITY
 
 
-def _hides_fields(grants: list[Json], names: tuple[str, ...]) -> bool:
+def _narrow_fields(grants: list[Json], names: tuple[str, ...]) -> bool:
     reading = [
         grant
         for grant in grants

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from clustercar.offers.collection import Offers
 from clustercar.offers.learn.from_identifiers import Estimate, Rehearsals
 from clustercar.offers.learn.from_verdicts import taught_model
+from clustercar.offers.link.adoption import Adoption
 from clustercar.offers.link.counting import statistics_of
 from clustercar.offers.link.honouring import honouring
 from clustercar.offers.link.linker import link
@@ -113,7 +114,10 @@ def full_run(
         estimate = rehearsals.estimate(hidden, known.cluster)
         known = known.without(np.flatnonzero(hidden))
     found = matcher.place(known, *thresholds, binding)
-    found = honouring(found, binding, unplaced.cluster >= 0)
+    if (is_master := unplaced.cluster >= 0).any():
+        adoption = Adoption(parsed, matcher.model, is_master, binding)
+        found = adoption.applied_to(found, thresholds[0])
+    found = honouring(found, binding, is_master)
     return FullRun(found.renumbered(), models, estimate, parsed)
 
 

@@ -63,17 +63,12 @@ class Explainer:
     def explain(self, row: int, other_row: int | None = None) -> Explanation:
         """An offer against another, or else against the least likely of its product."""
         row, cluster = int(row), self._clustering.cluster
-        if other_row is None and (fellows := self._fellows(row)):
-            pairs = np.array([(row, other) for other in fellows], np.int32)
-            scores = self._matcher.scores(pairs, self._clustering) if len(pairs) > 1 else [0]
-            other_row = fellows[int(np.argmin(scores))]
-        if other_row is None:
-            own = self._matcher.compare(row, row, self._clustering).shared
-            terms = [replace(term, other_term=None) for term in own]
+        others = self._fellows(row) if other_row is None else [int(other_row)]
+        other_row, evidence = self._matcher.compare(row, others or [row], self._clustering)
+        if not others:
+            terms = [replace(term, other_term=None) for term in evidence.shared]
             reason = "No other offer is in its product." if terms else "Its text has no terms."
             return Explanation(1.0, self._epsilon, False, reason, None, [], [], terms)
-        other_row = int(other_row)
-        evidence = self._matcher.compare(row, other_row, self._clustering)
         together = bool(cluster[row] == cluster[other_row] >= 0)
         return Explanation(
             round(evidence.score, 4),

@@ -106,10 +106,8 @@ class Matcher(Protocol):
     ) -> Clustering:
         """Give each unplaced offer a cluster, and leave the others as they are."""
 
-    def scores(self, pairs: NDArray[np.int32], known: Clustering) -> NDArray[np.float32]:
-        """Of pairs of offers, as `compare` gives them."""
-
-    def compare(self, row: int, other: int, known: Clustering) -> Evidence: ...
+    def compare(self, row: int, others: list[int], known: Clustering) -> tuple[int, Evidence]:
+        """The least likely of the others, and why."""
 
     def rivals(self, rows: NDArray[np.intp], known: Clustering) -> list[dict[int, float]]:
         """The clusters near each offer, with the scores that epsilon would be held against."""

@@ -14,7 +14,6 @@ from clustercar.offers.matcher import Clustering, Evidence
 from clustercar.offers.parse.applied_rules import applied_rules
 from clustercar.offers.rules import Rules
 from clustercar.offers.score.contributions import contributions
-from clustercar.offers.score.facts import Floats
 from clustercar.offers.score.fixed_statistics import Statistics
 from clustercar.offers.score.model import Model, shipped_model
 from clustercar.offers.score.parsed import parsed
@@ -41,15 +40,14 @@ class ProductMatcher:
     ) -> Clustering:
         return link(self.offers, known, self.identifier, self.model, (epsilon, eta), verdicts)
 
-    def scores(self, pairs: Numbers, known: Clustering) -> Floats:
+    def compare(self, row: int, others: list[int], known: Clustering) -> tuple[int, Evidence]:
+        pairs = np.array([(row, other) for other in others], np.int32)
         grouping, groups = self._title_by_title(pairs, known)
-        found = grouping.probabilities(self.model, groups)
-        return np.where(groups[:, 0] == groups[:, 1], np.float32(1), found)
-
-    def compare(self, row: int, other: int, known: Clustering) -> Evidence:
-        profile = self.offers.profile
+        scores = grouping.probabilities(self.model, groups)
+        scores[groups[:, 0] == groups[:, 1]] = 1
+        least = int(np.argmin(scores))
+        other, groups, profile = others[least], groups[least : least + 1], self.offers.profile
         terms = paired_terms(self.offers, int(profile[row]), int(profile[other]))
-        grouping, groups = self._title_by_title(np.array([[row, other]], np.int32), known)
         has_rules = self._rules or len(self.offers.requirement)
         rules = (
             applied_rules(self._given.take(np.array([row, other])), self._rules)
@@ -57,10 +55,9 @@ class ProductMatcher:
             else []
         )
         if groups[0, 0] == groups[0, 1]:
-            return Evidence(1.0, *terms, rules=rules)
-        score = float(grouping.probabilities(self.model, groups)[0])
+            return other, Evidence(1.0, *terms, rules=rules)
         steps = contributions(self.model, grouping.evidence(groups)[0])
-        return Evidence(score, *terms, *steps, rules)
+        return other, Evidence(float(scores[least]), *terms, *steps, rules)
 
     def rivals(self, rows: NDArray[np.intp], known: Clustering) -> list[dict[int, float]]:
         apart = self.offers.apart.copy()

@@ -72,10 +72,8 @@ class PublishedMatcher:
         representative = np.where(new, stands, known.representative)
         return Clustering(cluster, score, representative)
 
-    def scores(self, pairs: NDArray[np.int32], known: Clustering) -> NDArray[np.float32]:
-        return np.array([self.similarity(*pair) for pair in pairs.tolist()], np.float32)
-
-    def compare(self, row: int, other: int, known: Clustering) -> Evidence:
+    def compare(self, row: int, others: list[int], known: Clustering) -> tuple[int, Evidence]:
+        other = min(others, key=lambda each: self.similarity(row, each))
         terms, starts, _, is_number = self._sets
         ours, theirs = (terms[starts[at] : starts[at + 1]].tolist() for at in (row, other))
         both = [*ours, *theirs]
@@ -91,7 +89,7 @@ class PublishedMatcher:
         described = [describe(term) for term in dict.fromkeys(both)]
         shared = [term for term in described if term.term == term.other_term]
         unshared = [term for term in described if term.term != term.other_term]
-        return Evidence(self.similarity(row, other), shared, [], unshared)
+        return other, Evidence(self.similarity(row, other), shared, [], unshared)
 
     def rivals(self, rows: NDArray[np.intp], known: Clustering) -> list[dict[int, float]]:
         return [self._rivals_of(row, known) for row in rows.tolist()]

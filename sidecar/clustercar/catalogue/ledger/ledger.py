@@ -16,7 +16,7 @@ from clustercar.jobs.changes.finding import Known
 from clustercar.jobs.changes.keys import Keys, find
 from clustercar.jobs.changes.ragged import Places
 from clustercar.offers.clustering import Clustering
-from clustercar.offers.collection import in_use
+from clustercar.offers.collection import Offers, in_use
 from clustercar.offers.score.fixed_statistics import Statistics
 
 NO_LABEL = NOT_SKIPPED = -1
@@ -119,6 +119,12 @@ class Ledger:
 
     def rows_of(self, keys: Keys) -> Places:
         return find(self.rows.key, keys, self.living)
+
+    def offers(self, rows: Places) -> Offers:
+        """Only living offers have a shop: a former one must not count as its offer of a product."""
+        offers = self.rows.offers(rows)
+        offers.merchants[~self.live[rows]] = 0
+        return offers
 
     def members(self, product: int) -> Places:
         return np.flatnonzero(self.live & (self.product == product))

@@ -55,7 +55,7 @@ def _take_over(ledger: Ledger, new: Places, settings: Settings, outcome: Retirem
     products, known = ledger.clustering(rows)
     is_free = ~np.isin(products, ledger.product[ledger.masters])
     asked, model = np.flatnonzero(np.isin(rows, new)), ledger.learnt.models.in_use
-    taken = takeovers(ledger.rows.offers(rows), settings, known, asked, is_free, model)
+    taken = takeovers(ledger.offers(rows), settings, known, asked, is_free, model)
     winners, losers = ledger.product[rows[list(taken)]], products[list(taken.values())]
     ledger.touch(np.append(winners, losers))
     outcome.successors |= {

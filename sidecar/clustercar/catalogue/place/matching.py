@@ -1,5 +1,6 @@
 """Putting a ledger's offers to the matcher."""
 
+from collections import Counter
 from dataclasses import replace
 from zlib import crc32
 
@@ -23,10 +24,7 @@ def place_arrivals(
     if ledger.product[ledger.live].all():
         return
     rows = ledger.rows.in_hash_order(np.append(ghosts, ledger.holders))
-    offers = ledger.rows.offers(rows)
-    # A shop's former offer must not count as its first offer of that product.
-    offers.merchants[~ledger.live[rows]] = 0
-    products, known = ledger.clustering(rows)
+    offers, (products, known) = ledger.offers(rows), ledger.clustering(rows)
     model = ledger.learnt.models.in_use
     result = extend(offers, settings, known, model, verdicts.among(rows), ledger.fixed)
     new = known.cluster < 0
@@ -40,6 +38,7 @@ def place_all(ledger: Ledger, settings: Settings, binding: Verdicts, lessons: Ve
         return
     rows = ledger.rows.in_hash_order(ledger.holders)
     offers, (masters, known) = ledger.rows.offers(rows), ledger.clustering(rows)
+    offers.merchants[~ledger.live[rows] & np.isin(offers.merchants, _copied_shops(ledger))] = 0
     run = full_run(offers, settings, binding.among(rows), lessons.among(rows), known)
     products = -1 - np.arange(run.clustering.cluster.max() + 1)
     products[run.clustering.cluster[known.cluster >= 0]] = masters[
@@ -51,11 +50,21 @@ def place_all(ledger: Ledger, settings: Settings, binding: Verdicts, lessons: Ve
     _take_scores(ledger, rows, run.clustering, slice(None))
 
 
+def _copied_shops(ledger: Ledger) -> list[int]:
+    """Those whose masters are mostly copies of their offers, and so no further listings."""
+    shop = ledger.rows.merchant
+    masters = ledger.masters[shop[ledger.masters] != 0]
+    offers = ledger.living[np.isin(shop[ledger.living], shop[masters])]
+    listed = {*zip(shop[offers].tolist(), ledger.rows.text.texts(offers), strict=True)}
+    votes = Counter[int]()
+    for listing in zip(shop[masters].tolist(), ledger.rows.text.texts(masters), strict=True):
+        votes[listing[0]] += 1 if listing in listed else -1
+    return list(+votes)
+
+
 def count_again(ledger: Ledger, settings: Settings) -> None:
     rows = ledger.rows.in_hash_order(ledger.holders)
-    ledger.statistics = statistics_to_fix(
-        ledger.rows.offers(rows), settings, ledger.clustering(rows)[1]
-    )
+    ledger.statistics = statistics_to_fix(ledger.offers(rows), settings, ledger.clustering(rows)[1])
 
 
 def learn_from(ledger: Ledger, lessons: Verdicts, settings: Settings) -> None:

@@ -55,5 +55,5 @@ def _with_fields_of(indices: list[Index], recipe: Recipe) -> Recipe:
         for name, setting in SETTINGS.items()
         if setting.role and name != "partition_field"
     }
-    present |= {"fields": present["fields"] or recipe.fields, "merchant_field": None}
+    present |= {"fields": present["fields"] or recipe.fields}
     return replace(recipe, **present)

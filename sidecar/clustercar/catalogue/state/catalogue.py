@@ -7,6 +7,7 @@ import msgspec
 from clustercar.catalogue.recipe import Recipe
 from clustercar.catalogue.state.formats import CATALOGUE, CatalogueStore, SettingsStore
 from clustercar.engine.client import Engine
+from clustercar.jobs.state.store import Record
 from clustercar.offers.versions import CURRENT_VERSIONS, Versions
 
 
@@ -59,5 +60,8 @@ class Catalogue:
 
     @classmethod
     def load(cls, store: CatalogueStore) -> "Catalogue | None":
-        record = store.get(CATALOGUE)
+        return cls.from_record(store.get(CATALOGUE))
+
+    @classmethod
+    def from_record(cls, record: Record | None) -> "Catalogue | None":
         return msgspec.convert(record.body, cls) if record else None

@@ -1,15 +1,18 @@
 """Which catalogue a name leads to, and how much of it that name shows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from clustercar.catalogue.state.catalogue import Catalogue
-from clustercar.catalogue.state.formats import CatalogueStore, SettingsStore
+from clustercar.catalogue.state.formats import CATALOGUE, CatalogueStore, SettingsStore
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
 from clustercar.engine.mapping import Index, indices_of
 from clustercar.errors import MappingError, NotFoundError
+from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.hidden_indices import state_index
+from clustercar.jobs.state.snapshots import HEAD
+from clustercar.jobs.state.store import Record
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class View:
     catalogue: Catalogue | None
     whole: bool = True
     """Whether the name shows the very offers that the catalogue's own name does."""
+    head: Record | None = field(default=None, compare=False)
+    """Of the one ledger, where there are no partitions. It spares a question one request."""
 
     @property
     def clustered(self) -> Catalogue:
@@ -45,8 +50,9 @@ class View:
 def view_of(engine: Engine, name: str) -> View:
     """An index and its aliases share one catalogue, whichever of them was clustered first."""
     indices = indices_of(engine, name)
-    if catalogue := _catalogue(engine, name):
-        return View(name, indices, catalogue)
+    catalogue, head = _catalogue_and_head(engine, name)
+    if catalogue:
+        return View(name, indices, catalogue, head=head)
     return next(_through_relatives(engine, name, indices), View(name, indices, None))
 
 
@@ -88,18 +94,20 @@ def _filters(name: str, indices: list[Index]) -> dict[str, Json]:
     }
 
 
-def _catalogue(engine: Engine, name: str) -> Catalogue | None:
+def _catalogue_and_head(engine: Engine, name: str) -> tuple[Catalogue | None, Record | None]:
     try:
-        return Catalogue.load(CatalogueStore(engine, name))
+        names = [(CATALOGUE, ""), (HEAD, Partition(None).name)]
+        record, head = CatalogueStore(engine, name).get_each(names)
     except RefusalError as error:
         if error.status != 403:
             raise
-        return Catalogue.load(SettingsStore(engine, name))
+        return Catalogue.load(SettingsStore(engine, name)), None
+    return Catalogue.from_record(record), head
 
 
 def _readable_catalogue(engine: Engine, name: str) -> Catalogue | None:
     try:
-        return _catalogue(engine, name)
+        return _catalogue_and_head(engine, name)[0]
     except RefusalError as error:
         if error.status != 403:
             raise

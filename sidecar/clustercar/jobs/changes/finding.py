@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.scan import id_queries, search
+from clustercar.jobs.access import search_unless_restricted
 from clustercar.jobs.changes.documents import Documents
 from clustercar.jobs.changes.keys import Keys
 from clustercar.jobs.changes.partitions import Partition, digest_aggs, digest_of
@@ -96,14 +97,18 @@ def read_changes(
     return Changes(_latest(seen.joined([seen, again.seen])), again.gone)
 
 
-def are_unchanged(engine: Engine, source: str, partition: Partition, known: Known) -> bool:
-    """Of a few documents, at a cost that does not follow the partition's size."""
+def are_unchanged(engine: Engine, source: str, partition: Partition, known: Known) -> bool | None:
+    """Of a few documents, at a cost that does not follow the partition's size.
+
+    None for a caller whose role hides documents, even if only others.
+    """
     sums = {"size": 0, "track_total_hits": True, "aggs": {"sum": {"sum": {"field": "_seq_no"}}}}
-    replies = [
-        search(engine, source, sums | {"query": each}) for each in _by_id(engine, partition, known)
-    ]
-    count = sum(each["hits"]["total"]["value"] for each in replies)
-    seq_nos = sum(each["aggregations"]["sum"]["value"] for each in replies)
+    count = seq_nos = 0
+    for query in _by_id(engine, partition, known) or [{"match_none": {}}]:
+        if (reply := search_unless_restricted(engine, source, sums | {"query": query})) is None:
+            return None
+        count += reply["hits"]["total"]["value"]
+        seq_nos += reply["aggregations"]["sum"]["value"]
     return [count, seq_nos] == known.digest[:2]
 
 

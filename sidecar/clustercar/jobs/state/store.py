@@ -64,13 +64,18 @@ class Store:
         return self.get_many(kind, [key])[0]
 
     def get_many(self, kind: str, keys: Sequence[str]) -> list[Record | None]:
-        body = orjson.dumps({"docs": [{"_id": f"{kind}:{key}"} for key in keys]})
+        return self.get_each([(kind, key) for key in keys])
+
+    def get_each(self, names: Sequence[tuple[str, str]]) -> list[Record | None]:
+        """Each name is a kind and a key."""
+        body = orjson.dumps({"docs": [{"_id": f"{kind}:{key}"} for kind, key in names]})
 
         def fetch() -> list[Record | None]:
             reply = self.engine.send("POST", index_path(self.index, "_mget"), body).json()
-            return [self._record(kind, document) for document in reply["docs"]]
+            found = zip(names, reply["docs"], strict=True)
+            return [self._record(kind, document) for (kind, _), document in found]
 
-        return retrying(fetch, self.engine.attempts) if keys else []
+        return retrying(fetch, self.engine.attempts) if names else []
 
     def all(self, kind: str, parts: Sequence[str] | None = None) -> dict[str, Json]:
         """Bodies by key, or only the named parts of each; empty where there is no state."""

@@ -35,7 +35,11 @@ class Grouping:
         settled: Mask,
     ) -> None:
         """Offers with equal `labels` start as one group."""
-        self._parsed, self._terms = parsed, parsed.terms.copy()
+        # As bytes, since NumPy copies records field by field.
+        self._parsed, self._terms = (
+            parsed,
+            parsed.terms.view(np.uint8).copy().view(parsed.terms.dtype),
+        )
         self.members = np.zeros(len(labels), MEMBER)
         self.members["profile"], self.members["represents"] = parsed.profile, represents
         self.members["shop"] = parsed.shop if parsed.shop.any() else NONE

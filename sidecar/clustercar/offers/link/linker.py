@@ -110,30 +110,30 @@ class Linker:
         return np.isin(pair_keys(pairs), pair_keys(spanned))
 
     def _distinct_and_allowed(self, pairs: Numbers) -> NDArray[Any]:
-        groups = self.grouping.groups
         _, first = np.unique(pair_keys(pairs), return_index=True)
         pairs = pairs[first]
-        identifier, settled = groups["identifier"][pairs], groups["settled"][pairs]
+        settled = self.grouping.groups["settled"][pairs]
         allowed = (pairs[:, 0] != pairs[:, 1]) & ~(settled[:, 0] & settled[:, 1])
-        allowed &= (
-            (identifier[:, 0] == identifier[:, 1])
-            | (identifier[:, 0] == 0)
-            | (identifier[:, 1] == 0)
-        )
-        if len(self._different):
-            allowed &= ~np.isin(
-                pair_keys(pairs), pair_keys(self.grouping.group_of(self._different))
-            )
-        return np.asarray(first[allowed])
+        return np.asarray(first[allowed & allowed_pairs(self.grouping, pairs, self._different)])
 
     def _join(self, bar: float) -> Numbers:
-        due = np.flatnonzero(self._probabilities >= bar)
+        if not len(due := np.flatnonzero(self._probabilities >= bar)):
+            return due.astype(np.int32)
         due = due[np.lexsort((pair_keys(self._pairs[due]), -self._probabilities[due]))]
         wary = np.zeros(len(self.grouping.groups), np.bool_)
         wary[self.grouping.group_of(self._different)] = True
         pairs, probabilities = self._pairs[due], self._probabilities[due]
         facts, members = self.grouping.facts, self.grouping.members
         return one_pass(facts, members, pairs, probabilities, self.eta, wary, self.scores)
+
+
+def allowed_pairs(grouping: Grouping, pairs: Numbers, different: Numbers) -> NDArray[np.bool_]:
+    """Those that neither identifiers part, nor a pair of offers that are `different`."""
+    ours, theirs = grouping.groups["identifier"][pairs].T
+    allowed: NDArray[np.bool_] = (ours == theirs) | (ours == 0) | (theirs == 0)
+    if len(different):
+        allowed &= ~np.isin(pair_keys(pairs), pair_keys(grouping.group_of(different)))
+    return allowed
 
 
 def pair_keys(pairs: Numbers) -> NDArray[Any]:

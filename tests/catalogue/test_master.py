@@ -119,6 +119,22 @@ def test_a_large_catalogue_finds_a_known_product_that_has_no_offer_yet(new_shop,
     assert shop.summary()["TOASTER/9"]["offers"] == 2
 
 
+@pytest.mark.parametrize("are_copies", [False, True])
+def test_a_masters_shop_counts_unless_the_masters_are_copies_of_its_offers(new_shop, are_copies):
+    def listed(pattern, shop):
+        return {f"{n}": {"title": pattern.format(n), "merchant": shop} for n in range(400, 440)}
+
+    ours = {"title": "Orla free standing dishwasher", "merchant": "north"}
+    theirs = {"title": "Orla DW450 free standing dishwasher", "merchant": "south"}
+    known = listed("Norvik KX{} kettle", "north")
+    offers = {f"south{id_}": each for id_, each in listed("Kettle KX{}", "south").items()}
+    shop = new_shop().create(offers | {"new": ours} | (known if are_copies else {}))
+    master = new_shop("master").create(known | {"ours": ours, "theirs": theirs})
+    shop.cluster("--merchant-field", "merchant", "--master", master.name)
+    assert shop.ids()["south400"] == "400"
+    assert shop.ids()["new"] == ("ours" if are_copies else "theirs")
+
+
 def test_an_unfit_master_is_refused_before_any_write(shop, engine, own_name):
     assert "no index" in shop.refusal("--master", own_name("nothing"))
     assert "another index" in shop.refusal("--master", shop.name)

@@ -86,6 +86,14 @@ def test_a_cached_ledger_is_not_read_again_and_outlives_no_change(shop, proxy, m
         proxy.requests.clear()
         assert match(engine, shop.name, TITLES["d1"])["product"]["id"] == ids["d1"]
     assert not any(b"piece:" in each.body for each in proxy.requests)
+    assert len(proxy.requests) == 4
+
+    # A caller whose role hides documents is answered from the offers, whatever was computed.
+    refusal = {"error": {"type": "illegal_argument_exception", "reason": "document level security"}}
+    proxy.intercept = lambda request: (400, refusal) if b'"profile"' in request.body else None
+    shop.update("d1", clustercar={"label": "As written"})
+    assert match(engine, shop.name, TITLES["d1"])["product"]["label"] == "As written"
+    proxy.intercept = None
     shop.commands.json("merge", shop.name, "p1", "d1")
     assert match(engine, shop.name, TITLES["d1"])["product"]["id"] == ids["p1"]
     shop.delete("k1", "k2", "k3")

@@ -4,6 +4,7 @@ import json
 import re
 from copy import deepcopy
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -218,10 +219,11 @@ def test_a_role_that_is_granted_only_on_an_alias(secured):
 
 @pytest.fixture(scope="module")
 def shared(secured):
-    """A catalogue of which the role `north` sees three offers."""
-    ids = secured.clustered("shared")
-    secured.commands("admin").json("merge", "shared", "large", "small")
-    secured.commands("admin").json("split", "shared", "k3")
+    """The role `north` sees three of its offers. It is stored as a large catalogue would be."""
+    with patch("clustercar.offers.clustering.FEWEST_TO_FIX", 1):
+        ids = secured.clustered("shared")
+        secured.commands("admin").json("merge", "shared", "large", "small")
+        secured.commands("admin").json("split", "shared", "k3")
     return ids
 
 

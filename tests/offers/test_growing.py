@@ -9,9 +9,12 @@ from stdnum import ean
 from clustercar import ArteCM
 from clustercar.demo.sample.offers import generate_offers
 from clustercar.library import growing
+from clustercar.offers.clustering import Clustering, extend
 from clustercar.offers.collection import Offers
 from clustercar.offers.link.neighbourhood import Indexed, OfferIndex, nearest_products
 from clustercar.offers.link.search_keys import ROW, search_keys
+from clustercar.offers.settings import Settings
+from tests.offers.catalogues import gtin, offers_of
 
 TITLES = [offer["title"] for offer in generate_offers(3000, 5)]
 OLD, NEW = TITLES[:2800], TITLES[2800:]
@@ -73,3 +76,38 @@ def test_the_holder_of_a_gtin_is_found_whatever_the_titles():
     titles = ["Ordinateur portable gris argent", *[title] * 11, *OLD]
     model = ArteCM().fit(titles, identifiers=gtins + [None] * len(OLD))
     assert model.predict([title], identifiers=gtins[:1]) == model.labels_[0]
+
+
+KETTLES = ["Norvik K200 kettle", "Kettle Norvik K200 1.7 l", "Norvik K200 electric kettle"]
+
+
+def grown(old, clusters, new, decided=(), identifiers=None):
+    """The clusters of these new offers, which come among many."""
+    titles = [*old, *new, *NEW]
+    known = Clustering(np.array(clusters, np.int32), np.ones(len(old), "f"), np.ones(len(old), "?"))
+    known = known.with_room_for(len(titles) - len(old))
+    offers = offers_of(titles, identifiers=identifiers and identifiers + [None] * len(NEW))
+    is_decided = np.isin(np.arange(len(titles)), decided)
+    found = extend(offers, Settings(), known, decided=is_decided).cluster.tolist()
+    assert found[: len(old)] == clusters
+    return found[len(old) : len(old) + len(new)]
+
+
+def test_among_many_new_offers_only_the_larger_half_of_a_product_grows():
+    old, new = [*KETTLES, "Norvik K200 water kettle"], ["Water kettle Norvik K200 electric"]
+    assert grown(old, [0, 0, 0, 1], new) == [0]
+    assert grown(old, [0, 0, 0, 1], new, decided=[3]) == [1]
+
+
+def test_among_many_new_offers_a_product_that_is_really_two_grows_as_one_of_them():
+    old = [*KETTLES, "Orla DW450 dishwasher"]
+    new = ["Norvik K-200 water kettle", "Dishwasher Orla DW450 white", "Orla DW450 dishwasher"]
+    kettle, dishwasher, same_title = grown(old, [0, 0, 0, 0], new)
+    assert kettle == same_title == 0 != dishwasher
+
+
+def test_many_new_offers_keep_to_earlier_identifiers():
+    old, new = [*KETTLES, "Orla DW450 dishwasher"], ["Geschirrspüler", "Norvik K200 water kettle"]
+    codes = [None, None, None, gtin(1), gtin(1), gtin(2)]
+    joins, parts = grown(old, [0, 0, 0, 0], new, identifiers=codes)
+    assert joins == 0 != parts

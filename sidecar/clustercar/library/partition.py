@@ -68,7 +68,10 @@ class Partition:
         known, models = self.clustering.with_room_for(len(offers) - earlier), self.models
         if (lessons.pairs >= earlier).any():
             models = retaught(offers, settings, known, models, lessons)
-        found = extend(offers, settings, known, models.in_use, binding).renumbered()
+        labelled = self.labels != 0
+        found = extend(
+            offers, settings, known, models.in_use, binding, decided=labelled
+        ).renumbered()
         if (found.cluster[:earlier] != self.clustering.cluster).any():
             raise InputError(
                 "These labels and pairs join two earlier products, which `partial_fit` never "

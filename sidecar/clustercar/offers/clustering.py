@@ -12,14 +12,15 @@ from clustercar.offers.learn.from_identifiers import Estimate, Rehearsals
 from clustercar.offers.learn.from_verdicts import taught_model
 from clustercar.offers.link.adoption import Adoption
 from clustercar.offers.link.counting import statistics_of
+from clustercar.offers.link.growth import following_a_fresh_clustering
 from clustercar.offers.link.honouring import honouring
 from clustercar.offers.link.linker import link
 from clustercar.offers.matcher import NOTHING, Clustering, Matcher
 from clustercar.offers.product import ProductMatcher
 from clustercar.offers.published import PublishedMatcher
-from clustercar.offers.score.fixed_statistics import FEWEST_TO_FIX, Statistics
+from clustercar.offers.score.fixed_statistics import FEWEST_TO_FIX, STALE_SHARE, Statistics
 from clustercar.offers.score.model import Model, shipped_model
-from clustercar.offers.score.parsed import Parsed
+from clustercar.offers.score.parsed import Mask, Parsed
 from clustercar.offers.settings import Settings
 from clustercar.offers.verdicts import NO_VERDICTS, Verdicts
 
@@ -34,6 +35,7 @@ __all__ = [
     "retaught",
     "statistics_to_fix",
 ]
+_FEW = 100
 
 
 @dataclass(frozen=True)
@@ -128,14 +130,25 @@ def extend(
     model: Model | None = None,
     verdicts: Verdicts = NO_VERDICTS,
     fixed: Statistics | None = None,
+    decided: Mask | None = None,
 ) -> Clustering:
-    """Place the offers whose cluster is -1. New clusters get higher numbers; none is merged."""
+    """Place the offers whose cluster is -1. New clusters get higher numbers; none is merged.
+
+    Given the offers whose product was `decided` by more than their text, many new offers follow a
+    fresh clustering.
+    """
     if (known.cluster >= 0).all():
         return known
     if len(offers) == 1:
         return Clustering(np.zeros(1, np.int32), np.ones(1, np.float32), np.ones(1, np.bool_))
-    found = matcher_for(offers, settings, model, fixed).place(known, *settings.thresholds, verdicts)
-    is_settled = known.cluster >= 0
+    matcher, is_settled = matcher_for(offers, settings, model, fixed), known.cluster >= 0
+    are_many = (~is_settled).sum() > max(_FEW, STALE_SHARE * is_settled.sum())
+    if decided is not None and isinstance(matcher, ProductMatcher) and are_many and not fixed:
+        decided = decided | np.isin(np.arange(len(offers)), verdicts.pairs)
+        known = following_a_fresh_clustering(
+            matcher.offers, known, matcher.model, settings.thresholds, decided
+        )
+    found = matcher.place(known, *settings.thresholds, verdicts)
     is_open = np.asarray(~is_settled[verdicts.pairs].all(axis=1))
     return honouring(found, verdicts[is_open], is_settled)
 

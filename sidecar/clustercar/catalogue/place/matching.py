@@ -18,15 +18,24 @@ from clustercar.offers.verdicts import NO_VERDICTS, Verdicts
 
 
 def place_arrivals(
-    ledger: Ledger, ghosts: Places, settings: Settings, verdicts: Verdicts = NO_VERDICTS
+    ledger: Ledger,
+    ghosts: Places,
+    settings: Settings,
+    verdicts: Verdicts = NO_VERDICTS,
+    decided: Places | None = None,
 ) -> None:
-    """Find a product for each offer that has none, and leave all others as they are."""
+    """Find a product for each offer that has none, and leave all others as they are.
+
+    `decided` are the rows that corrections and verdicts name. Only with them is it known where a
+    fresh clustering may be followed.
+    """
     if ledger.product[ledger.live].all():
         return
     rows = ledger.rows.in_hash_order(np.append(ghosts, ledger.holders))
     offers, (products, known) = ledger.offers(rows), ledger.clustering(rows)
     model = ledger.learnt.models.in_use
-    result = extend(offers, settings, known, model, verdicts.among(rows), ledger.fixed)
+    is_decided = None if decided is None else np.isin(rows, decided) | ~ledger.live[rows]
+    result = extend(offers, settings, known, model, verdicts.among(rows), ledger.fixed, is_decided)
     new = known.cluster < 0
     ledger.product[rows[new]] = ledger.products_of(result, products)[new]
     _take_scores(ledger, rows, result, new)

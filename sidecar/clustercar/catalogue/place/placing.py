@@ -111,14 +111,15 @@ def _update(
         take_as_handed(ledger, handed)
     unplaced, bound = ledger.product == 0, bind(ledger, decisions.corrections, partition.name)
     honour_seals(ledger, absorbed.ghosts, recipe.settings)
+    rulings, reviewed = rulings_on(ledger, bound, decisions.reviews), notes["reviewed"]
     with sides_apart(ledger, bound):
-        place_arrivals(ledger, absorbed.ghosts, recipe.settings)
+        decided = rulings.pairs.pairs.ravel().astype(np.intp)
+        place_arrivals(ledger, absorbed.ghosts, recipe.settings, decided=decided)
     ledger.touch(ledger.product[unplaced])
     # An offer that has got an earlier text back is placed already, where it was at that time.
     arrived = unplaced | (absorbed.previous != 0)
     defend(ledger, bound, arrived, absorbed.previous)
     retirements = apply_new(ledger, bound, notes["applied"], recipe.settings)
-    rulings, reviewed = rulings_on(ledger, bound, decisions.reviews), notes["reviewed"]
     follow(ledger, rulings, recipe.settings, partition.name, reviewed, retirements, arrived)
     taken = np.isin(
         absorbed.claims, [*ledger.product[ledger.live & unplaced], *retirements.successors]

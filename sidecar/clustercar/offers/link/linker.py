@@ -25,7 +25,7 @@ _MOST_PASSES = 30
 _SEARCH_ALL_AGAIN_AT = 0.62
 _LEAST_COSINE, _LEAST_OF_BEST = 0.15, 0.62
 _WORTH_KEEPING = 0.15
-_CAPPED, _ALIKE_BUT_FOR_IT, _FEW_CROSSINGS = 0.2, 0.1, 6
+CAPPED, _ALIKE_BUT_FOR_IT, _FEW_CROSSINGS = 0.2, 0.1, 6
 NO_PAIRS = np.zeros((0, 2), np.int32)
 
 
@@ -87,8 +87,8 @@ class Linker:
             self._searched[unsearched] = True
 
         found, left = grouping.judged(self.model, pairs, cosines)
-        is_variant = (left < _CAPPED) & (found > _ALIKE_BUT_FOR_IT * left)
-        found[self._span_variants(pairs) & (left > _CAPPED)] *= _CAPPED
+        is_variant = (left < CAPPED) & (found > _ALIKE_BUT_FOR_IT * left)
+        found[self._span_variants(pairs) & (left > CAPPED)] *= CAPPED
         self._remember_variants(pairs[is_variant])
         if self.observer:
             self.observer(grouping, pairs, found)

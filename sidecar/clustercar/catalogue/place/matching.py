@@ -45,7 +45,8 @@ def place_arrivals(
 def place_all(ledger: Ledger, settings: Settings, binding: Verdicts, lessons: Verdicts) -> None:
     if not ledger.live.any():
         return
-    rows = ledger.rows.in_hash_order(ledger.holders)
+    # Masters come first, since of a shop's equal titles only the first draws others.
+    rows = np.append(*map(ledger.rows.in_hash_order, (ledger.masters, ledger.living)))
     offers, (masters, known) = ledger.rows.offers(rows), ledger.clustering(rows)
     offers.merchants[~ledger.live[rows] & np.isin(offers.merchants, _copied_shops(ledger))] = 0
     run = full_run(offers, settings, binding.among(rows), lessons.among(rows), known)

@@ -68,7 +68,7 @@ class Edit:
         """`correction` is the one that is new or has just been undone."""
         engine, view, notes = self.engine, self.view, self.stored.notes
         catalogue, targets, name = view.clustered, self.targets(), self.partition.name
-        ensure_summary(engine, view.source)
+        ensure_summary(engine, catalogue)
         ledger = (draft := around_decisions(self.stored, decisions)).ledger
         bound, before = bind(ledger, decisions.corrections, name), ledger.product.copy()
         named = [row for each in bound if each.correction == correction for row in each.named]

@@ -23,7 +23,7 @@ from clustercar.evaluation.tuning import Trial, Tuning, tune
 
 @click.command()
 @click.argument("index")
-@recipe_options("identifier_field", "epsilon", "eta", "shared_labels")
+@recipe_options("identifier_field", "epsilon", "eta", "shared_labels", "price_if", "record_field")
 @click.option("--truth-field", metavar="F", help="Names the true product of some offers.")
 @click.option("--identifier-field", metavar="F", help="A GTIN or MPN, to serve as the truth.")
 @url_option

@@ -57,9 +57,13 @@ def parse_amount(text: str) -> Amount | None:
     currency = (before or "") + (after or "")
     has_sign = bool(regex.search(r"\p{Sc}", currency))
     has_cents = min(decimals) == 2
-    named = (after or before or "").upper()
-    letters, code = "" if has_sign else currency, _CODES.get(named, named)
+    letters, code = "" if has_sign else currency, currency_code(after or before or "")
     return Amount(readings, min(decimals), has_sign or has_cents, letters, code)
+
+
+def currency_code(text: str) -> str:
+    """One spelling for "eur", "EUR" and "€"."""
+    return _CODES.get(named := text.strip().upper(), named)
 
 
 def lone_amount(text: str) -> float | None:

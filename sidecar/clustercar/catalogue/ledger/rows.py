@@ -17,6 +17,7 @@ FOLLOWS_THE_DOCUMENT = (
     "audience",
     "price",
     "currency",
+    "facts_hash",
     "written_id",
     "written_extras",
 )
@@ -37,6 +38,9 @@ class Rows(Documents):
     """A hash of all that decides the offer's product."""
     price: NDArray[np.float64]
     currency: Keys
+    facts: Ragged
+    """Each offer's `Facts` in JSON; empty until it is read by a version that has them."""
+    facts_hash: Keys
 
     written_extras: Keys
     """A stamp of the label and score that the document holds."""

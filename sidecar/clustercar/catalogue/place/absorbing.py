@@ -1,6 +1,6 @@
 """Taking a partition's changes into its ledger."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from clustercar.catalogue.ledger.ledger import NO_LABEL, NOT_SKIPPED, Ledger
 from clustercar.catalogue.ledger.rows import FOLLOWS_THE_DOCUMENT, Rows
 from clustercar.jobs.changes.finding import Changes
 from clustercar.jobs.changes.keys import Keys, find
-from clustercar.jobs.changes.ragged import Places
+from clustercar.jobs.changes.ragged import Places, Ragged
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,16 @@ def absorb(ledger: Ledger, changes: Changes[Rows]) -> Absorbed:
     shown_anew = kept[rows.audience[kept] != seen.audience[same]]
     ledger.label[shown_anew] = NO_LABEL
     ledger.touch(ledger.product[shown_anew])
+    restated = rows.facts_hash[kept] != seen.facts_hash[same]
+    if restated.any():
+        latest = np.arange(len(rows))
+        latest[kept[restated]] = len(rows) + np.flatnonzero(same)[restated]
+        ledger.rows = replace(rows, facts=Ragged.joined([rows.facts, seen.facts]).take(latest))
     for name in FOLLOWS_THE_DOCUMENT:
         getattr(rows, name)[kept] = getattr(seen, name)[same]
 
     outdated = known[(known >= 0) & ~same]
-    ledger.touch(ledger.product[kept[repriced]])
+    ledger.touch(ledger.product[kept[repriced | restated]])
     arrivals = ledger.append(seen.take(np.flatnonzero(~same)))
 
     # The same offer in another index, as after an alias is switched, is not placed again.

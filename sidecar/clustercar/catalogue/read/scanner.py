@@ -10,8 +10,9 @@ import numpy as np
 from clustercar.catalogue.ledger.rows import Rows
 from clustercar.catalogue.ledger.stamps import extras_stamp, seal_of, written_number
 from clustercar.catalogue.read.analysis import Analysis
+from clustercar.catalogue.read.facts import encoded_facts
 from clustercar.catalogue.read.fields import Paths, SourcePaths, id_keyword, source_paths
-from clustercar.catalogue.recipe import PARTITION, TITLE, Recipe
+from clustercar.catalogue.recipe import CONDITION, PARTITION, RECORD, TITLE, Recipe
 from clustercar.catalogue.state.views import View
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.source import values_at
@@ -73,7 +74,7 @@ class OfferScanner(Scanner[Rows]):
             role: [_cell(source, paths[role]) for source, paths in sources]
             for role in self.recipe.roles
         }
-        fingerprints = _fingerprints(cells)
+        fingerprints, facts = _fingerprints(cells), encoded_facts(self.recipe, cells)
         truth = cells.pop(IDENTIFIER) if self.truth_key else []
         offers = offers_of(engine, self.recipe, self.analysis, cells)
         if key := self.truth_key:
@@ -91,6 +92,8 @@ class OfferScanner(Scanner[Rows]):
             fingerprint=fingerprints,
             price=offers.prices["amount"].copy(),
             currency=offers.prices["currency"].copy(),
+            facts=Ragged.from_texts(facts),
+            facts_hash=_keys(list(map(stable_hash, facts))),
             written_id=_keys(written_ids),
             written_extras=_keys(list(map(extras_stamp, ours))),
             is_sealed=np.fromiter(map(self._is_sealed, ours, fingerprints, written_ids), np.bool_),
@@ -140,6 +143,7 @@ def _fingerprints(cells: Columns) -> Keys:
     """Corrections know an offer by this, so a role that is not in use adds nothing to it."""
     nothing: list[Cell] = [()] * len(cells[TITLE])
     further = sorted(cells.keys() - {*_FIRST_ROLES, details.PRICES, details.CURRENCY})
+    further = [role for role in further if not role.startswith((CONDITION, RECORD))]
     columns = (cells.get(role, nothing) for role in (*_FIRST_ROLES, *further))
     return _keys(
         [

@@ -31,6 +31,9 @@ def _ledger_1_to_2(arrays: Arrays) -> Arrays:
         # The next run reads every offer, and learns who sees it.
         "audience": np.zeros(len(written_id), np.int64),
         "currency": np.zeros(len(written_id), np.int64),
+        "facts": np.zeros(0, np.uint8),
+        "facts_starts": np.zeros(len(written_id) + 1, np.int64),
+        "facts_hash": np.zeros(len(written_id), np.int64),
         "is_sealed": np.zeros(len(written_id), np.bool_),
         "master": np.zeros(len(written_id), np.int8),
         "replaced": np.zeros(0, np.int64),

@@ -231,23 +231,3 @@ def test_a_dry_run_with_other_settings_leaves_the_catalogue_as_it_is(shop):
     shop.cluster()
     assert shop.cluster("--dry-run", "--similarity", "dice", "--epsilon", "1")["products"] == 5
     assert shop.cluster()["written"] == 0
-
-
-def test_the_summary_index_has_one_document_per_product(new_shop):
-    offers = titled(TITLES)
-    for id_, merchant, price in (("k1", "a", 40), ("k2", "b", 50), ("k3", "b", None)):
-        offers[id_] |= {"merchant": merchant, "price": price}
-    shop = new_shop().create(offers)
-    shop.cluster("--merchant-field", "merchant", "--price-field", "price")
-    kettles = [shop.sources()[id_]["clustercar"] for id_ in ("k1", "k2", "k3")]
-    assert len(shop.summary()) == 3
-    assert shop.summary()[kettles[0]["id"]] == {
-        "clustercar": {"id": kettles[0]["id"], "label": kettles[0]["label"]},
-        "offers": 3,
-        "merchants": 2,
-        "weakest_score": min(ours["score"] for ours in kettles),
-        "price_min": 40,
-        "price_max": 50,
-        "price_spread": 1.25,
-    }
-    assert "price_min" not in shop.summary()[shop.ids()["d1"]]

@@ -70,6 +70,14 @@ def test_an_offer_that_a_copy_met_first_keeps_its_id_in_the_next(shop, new_shop,
     assert live.ids() == ids
     assert {hit["_id"] for hit in summary_hits(live)} == set(ids.values())
     assert all(own_name("live2") in hit["_index"] for hit in summary_hits(live))
+    shop.commands.json("cluster", shop.name, "--into", own_name("live3"))
+    swap(engine, live.name, own_name("live2"), own_name("live3"))
+    live.cluster()
+    assert all(own_name("live3") in hit["_index"] for hit in summary_hits(live))
+    # Where the alias gets a catalogue of its own, so does the name.
+    swap(engine, live.name, own_name("live3"), new_shop("other").create().name)
+    live.cluster()
+    assert {hit["_index"] for hit in summary_hits(live)} == {f"clustercar-products-{live.name}"}
 
 
 def test_a_copy_hands_on_no_id_that_the_source_has_merged_away(new_shop, own_name):

@@ -43,7 +43,8 @@ def shop(engine, clustercar):
 def test_format_1_opens_whole(shop, clustercar):
     summary = shop.cluster(*AS_BEFORE)
     assert [summary[key] for key in ("added", "changed", "removed", "written")] == [0, 0, 0, 0]
-    assert shop.summary() == FROZEN["summary"]
+    assert shop.summary().keys() == FROZEN["summary"].keys()
+    assert all(FROZEN["summary"][id_].items() < new.items() for id_, new in shop.summary().items())
     assert clustercar.json("resolve", shop.name, FROZEN["merged_away"])["id"] == shop.ids()["p1"]
 
     shop.put(titled({"p3": TITLES["p1"], "t1": TOASTER}))

@@ -9,14 +9,14 @@ from zlib import crc32
 
 import pytest
 
-from clustercar.catalogue.indices import settings_index
+from clustercar.catalogue.indices import settings_index, summary_index
 from clustercar.catalogue.state.formats import CATALOGUE, CatalogueStore
 from clustercar.engine.client import index_path
-from clustercar.engine.mapping import delete_if_present
+from clustercar.engine.mapping import delete_if_present, indices_of
 from clustercar.jobs.hidden_indices import state_index
 from clustercar.offers.versions import CURRENT_VERSIONS
 from clustercar.resources import ROOT
-from tests.support.indices import hits, put
+from tests.support.indices import create_index, hits, put
 from tests.support.released import FORMAT_1, Released
 from tests.support.shop import TITLES, TOASTER, Shop, generated, once
 
@@ -58,6 +58,7 @@ def written(engine, clustercar, module_name, released):
         merge=merge["id"],
         sources=shop.sources(),
         summary=shop.summary(),
+        summary_fields=indices_of(engine, summary_index(shop.name))[0].mappings["properties"],
         corrections=released.json("corrections", shop.name),
         state={hit["_id"]: hit["_source"] for hit in hits(engine, state_index(shop.name))},
     )
@@ -75,6 +76,8 @@ def put_back(written, engine):
     shop.delete(*LATE)
     engine.call("DELETE", index_path(state_index(shop.name)))
     delete_if_present(engine, settings_index(shop.name))  # Format 1 had none.
+    delete_if_present(engine, summary := summary_index(shop.name))
+    create_index(engine, summary, written.summary_fields, written.summary, dynamic="strict")
     CatalogueStore(engine, shop.name).create()
     put(engine, state_index(shop.name), written.state)
 
@@ -93,6 +96,7 @@ def test_format_1_opens_whole(shop, written, clustercar):
 
     summary = clustercar.json("cluster", shop.name)
     assert [summary[key] for key in ("added", "changed", "removed")] == [0, 0, 0]
+    assert all(each["name"] for each in shop.summary().values())
     assert shop.ids() == {id_: each["clustercar"]["id"] for id_, each in written.sources.items()}
     assert shop.summary().keys() == written.summary.keys()
 
@@ -107,6 +111,7 @@ def test_format_1_opens_whole(shop, written, clustercar):
 
 def test_the_released_code_refuses_state_that_was_upgraded(shop, clustercar, released):
     clustercar.json("split", shop.name, "k2")
+    assert shop.summary()[shop.ids()["k2"]]["offers"] == 1
     assert "Upgrade clustercar" in released.refusal("cluster", shop.name)
 
 

@@ -15,7 +15,9 @@ from clustercar.catalogue.state.cache import CACHE, DEFAULT_MIB
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.moving import moved_to_alias
 from clustercar.catalogue.succession import continue_predecessor, taking_in_newcomers
+from clustercar.catalogue.write.summary import name_summary_after
 from clustercar.engine.client import Engine, Json
+from clustercar.engine.errors import RefusalError
 from clustercar.errors import MappingError
 from clustercar.jobs.access import whole_source
 from clustercar.jobs.changes.partitions import source_digest
@@ -94,7 +96,12 @@ def _round(executor: Executor, checked: CheckedRequest) -> tuple[RunPlan, Report
             run_round(executor, prepare(engine, earlier))
     with taking_in_newcomers(engine, checked.view) if writes else nullcontext() as newcomer:
         plan = prepare(engine, checked)
-        return plan, run_round(executor, replace(plan, copy=newcomer or plan.copy))
+        report = run_round(executor, replace(plan, copy=newcomer or plan.copy))
+    view = checked.view
+    if view.name != view.source and all(view.name in index.aliases for index in view.indices):
+        with suppress(RefusalError):  # It takes a privilege that a run does not otherwise need.
+            name_summary_after(engine, view.name, view.source)
+    return plan, report
 
 
 def _summary(request: Request, plan: RunPlan, report: Report, began: float) -> Json:

@@ -3,8 +3,9 @@
 Each is declared here alone. The command's options and the job route's keys follow from it.
 """
 
+import re
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
@@ -13,12 +14,32 @@ from clustercar.errors import InputError
 from clustercar.offers import details
 from clustercar.offers.rules import Rules, checked_rules
 from clustercar.offers.settings import Settings
+from clustercar.text.amounts import lone_amount
 
 TITLE, PARTITION = "title", "partition"
+CONDITION, RECORD = "condition:", "record:"
+"""Roles that end with a field's name, as an attribute's does, and bear only on the summary."""
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=512)]
 NameOrEmpty = Annotated[str, msgspec.Meta(max_length=512)]
 Names = Name | tuple[Name, ...]
+NamesOrEmpty = NameOrEmpty | tuple[NameOrEmpty, ...]
 Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
+
+
+class Condition(NamedTuple):
+    field: str
+    sign: str
+    value: str
+
+    @classmethod
+    def parsed(cls, text: str) -> "Condition":
+        parts = re.fullmatch(r"\s*([^=>]+?)\s*(!=|=|>)\s*([^=>\s].*?)\s*", text)
+        if not parts or parts[1][-1] in "<!" or (parts[2] == ">" and lone_amount(parts[3]) is None):
+            raise InputError(
+                f"Cannot read the condition {text!r}. Write FIELD=VALUE, FIELD!=VALUE or "
+                "FIELD>NUMBER, as in availability=in_stock."
+            )
+        return cls(*parts.groups())
 
 
 @dataclass(frozen=True)
@@ -59,9 +80,21 @@ class Recipe:
     currency_field: NameOrEmpty | None = _setting(
         "Prices are compared within one currency", details.CURRENCY, lasts=True, is_shown=True
     )
+    price_if: NamesOrEmpty | None = _setting(
+        "Only such offers count for the summary's prices, as in availability=in_stock",
+        CONDITION,
+        repeats=True,
+        lasts=True,
+    )
+    record_field: NamesOrEmpty | None = _setting(
+        "A further attribute for the summary, which is no evidence",
+        RECORD,
+        repeats=True,
+        lasts=True,
+    )
     partition_field: Name | None = _setting("Offers that differ here stay apart", PARTITION)
     category_field: Name | None = _setting(
-        "The category that rules name, if it is not the partition", details.CATEGORY
+        "The category, for rules and the summary, if it is not the partition", details.CATEGORY
     )
     master: NameOrEmpty | None = _setting(
         "An index of known products, which keep their ids and names", lasts=True
@@ -95,8 +128,14 @@ class Recipe:
     def roles(self) -> dict[str, tuple[str, ...]]:
         """The fields that are read, by their role."""
         roles = {each.role: self.named_by(name) for name, each in SETTINGS.items() if each.role}
-        roles |= {details.ATTRIBUTE + name: (name,) for name in roles.pop(details.ATTRIBUTE)}
+        roles[CONDITION] = tuple(each.field for each in self.price_conditions)
+        for role in (details.ATTRIBUTE, CONDITION, RECORD):
+            roles |= {role + name: (name,) for name in roles.pop(role)}
         return {role: names for role, names in roles.items() if names}
+
+    @property
+    def price_conditions(self) -> list[Condition]:
+        return list(map(Condition.parsed, self.named_by("price_if")))
 
     @property
     def shown_fields(self) -> list[str]:
@@ -140,8 +179,12 @@ class Recipe:
         }
         spelt |= {"master": self.master or None, "rules": checked_rules(self.rules or ()) or None}
         spelt |= {"own_analyzer": self.own_analyzer or None, "similarity": self.settings.similarity}
-        if len(self.named_by("attribute_field")) > details.MAX_ATTRIBUTES:
-            raise InputError(f"Name at most {details.MAX_ATTRIBUTES} attribute fields.")
+        for name in ("attribute_field", "record_field", "price_if"):
+            if len(self.named_by(name)) > details.MAX_ATTRIBUTES:
+                what = "conditions" if name == "price_if" else f"{name.replace('_', ' ')}s"
+                raise InputError(f"Name at most {details.MAX_ATTRIBUTES} {what}.")
+        if self.price_conditions and not self.price_field:
+            raise InputError("--price-if needs --price-field. To end it, pass --price-if ''.")
         has_categories = self.category_field or self.partition_field
         if not has_categories and any(rule.category for rule in self.rules or ()):
             raise InputError("A rule names a category. Say where that is with --category-field.")

@@ -17,6 +17,7 @@ _PARTICULARS: dict[str, dict[str, Any]] = {
         "type": click.Path(exists=True, dir_okay=False, path_type=Path),
         "callback": lambda _, __, path: path and read_rules(path),
     },
+    "price_if": {"metavar": "F=VALUE"},
     "master": {"metavar": "INDEX"},
     "fields": {"callback": None},
 }

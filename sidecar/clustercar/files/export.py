@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from clustercar.catalogue.indices import summary_index
 from clustercar.catalogue.state.views import view_of
+from clustercar.catalogue.write.summary import readable_summary
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import indices_of, refresh
 from clustercar.engine.retry import retrying
@@ -24,7 +24,7 @@ def export(
     format_ = format_ or format_by_suffix(path.suffix)
     if format_ not in WRITERS or path.suffix.lower() in (".tsv", ".tab"):
         raise InputError(f"Let {path} end in .csv, .ndjson or .parquet, or pass --format.")
-    name = _summary_of(engine, index) if products else index
+    name = readable_summary(engine, view_of(engine, index)) if products else index
     checks.check_readable(indices := indices_of(engine, name))
     engine = as_shown(engine, indices)
     refresh(engine, name)
@@ -40,7 +40,8 @@ def export(
         for hits in scan(engine, name, {}):
             for hit in hits:
                 place = {"_index": hit["_index"]} if len(indices) > 1 else {}
-                yield {"_id": hit["_id"]} | place | hit.get("_source", {})
+                row = {"_id": hit["_id"]} | place | hit.get("_source", {})
+                yield _with_price_columns(row) if products and format_ != "ndjson" else row
             count += len(hits)
             progress("Exporting", len(hits), total)
 
@@ -48,9 +49,9 @@ def export(
     return count
 
 
-def _summary_of(engine: Engine, index: str) -> str:
-    """It tells of every offer, so it is only for a caller who sees them all."""
-    view = view_of(engine, index)
-    view.require_whole()
-    checks.check_unrestricted(engine, index, view.indices)
-    return summary_index(view.clustered.source)
+def _with_price_columns(record: Json) -> Json:
+    """A table has `prices.EUR.min`, where a list would be one cell of JSON."""
+    ranges = record.pop("prices", ())
+    return record | {
+        "prices": {each.pop("currency"): each for each in ranges if "currency" in each}
+    }

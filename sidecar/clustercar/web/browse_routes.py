@@ -6,9 +6,12 @@ import msgspec
 from flask import Blueprint, Response
 
 from clustercar.catalogue.recipe import Recipe
-from clustercar.catalogue.state.views import view_of
-from clustercar.engine.client import Engine
+from clustercar.catalogue.state.views import View, view_of
+from clustercar.catalogue.write.summary import readable_summary
+from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
+from clustercar.engine.scan import search
+from clustercar.errors import MappingError
 from clustercar.search.products import browse
 from clustercar.web.arguments import Arguments, Name, from_query, query_of
 from clustercar.web.exchange import caller_engine, json_reply
@@ -42,7 +45,7 @@ OPENAPI = {
         ("fields", Arguments, "An index's text fields, and the settings it is clustered with"),
         ("catalogue", Arguments, "Counts of offers and products, and the spread of sizes"),
         ("products", ProductPage, "Products, largest or weakest first"),
-        ("offers", OfferPage, "A product's offers, weakest first"),
+        ("offers", OfferPage, "A product's record, and its offers, weakest first"),
     ]
 }
 
@@ -55,8 +58,8 @@ def indices() -> Response:
 @blueprint.get("/fields")
 def fields() -> Response:
     engine, index = caller_engine(), from_query(Arguments).index
-    texts, recipe = browse.text_fields(engine, index), _recipe(engine, index)
-    return json_reply({"text_fields": texts, "settings": recipe and recipe.to_json()})
+    texts, view = browse.text_fields(engine, index), _clustered(engine, index)
+    return json_reply({"text_fields": texts, "settings": view and view.clustered.recipe.to_json()})
 
 
 @blueprint.get("/catalogue")
@@ -67,7 +70,8 @@ def catalogue() -> Response:
 @blueprint.get("/products")
 def products() -> Response:
     engine, asked = caller_engine(), from_query(ProductPage)
-    titles = _recipe_or_guess(engine, asked.index).fields if asked.q else ()
+    view = _clustered(engine, asked.index) if asked.q else None
+    titles = _recipe_or_guess(engine, asked.index, view).fields if asked.q else ()
     page = asked.order, asked.start, asked.size
     return json_reply(browse.list_products(engine, asked.index, *page, asked.q, titles))
 
@@ -75,25 +79,41 @@ def products() -> Response:
 @blueprint.get("/offers")
 def offers() -> Response:
     engine, asked = caller_engine(), from_query(OfferPage)
-    recipe = _recipe_or_guess(engine, asked.index)
+    view = _clustered(engine, asked.index)
+    recipe = _recipe_or_guess(engine, asked.index, view)
     page = asked.product, asked.start, asked.size
     found = browse.product_offers(engine, asked.index, *page, recipe.shown_fields)
+    found["record"] = view and _record(engine, view, asked.product)
     return json_reply(found | {"title_fields": recipe.fields, "columns": recipe.shown_fields})
 
 
-def _recipe(engine: Engine, index: str) -> Recipe | None:
+def _clustered(engine: Engine, index: str) -> View | None:
     """A caller who may read only the offers can still browse them."""
     try:
-        found = view_of(engine, index).catalogue
+        view = view_of(engine, index)
     except RefusalError as error:
         if error.status != 403:
             raise
         return None
-    return found.recipe if found else None
+    return view if view.catalogue else None
 
 
-def _recipe_or_guess(engine: Engine, index: str) -> Recipe:
-    if recipe := _recipe(engine, index):
-        return recipe
+def _record(engine: Engine, view: View, product: str) -> Json | None:
+    """None for a caller who may not read the summary, or does not see every offer."""
+    try:
+        summary = readable_summary(engine, view)
+        hits = search(engine, summary, {"query": {"ids": {"values": [product]}}})["hits"]["hits"]
+    except MappingError:
+        return None
+    except RefusalError as error:
+        if error.status not in (403, 404):
+            raise
+        return None
+    return hits[0]["_source"] if hits else None
+
+
+def _recipe_or_guess(engine: Engine, index: str, view: View | None) -> Recipe:
+    if view:
+        return view.clustered.recipe
     texts = sorted(browse.text_fields(engine, index), key=lambda f: f not in ("title", "name"))
     return Recipe(tuple(texts[:_GUESSED_FIELDS]))

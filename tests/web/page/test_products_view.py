@@ -31,6 +31,7 @@ def test_the_largest_product_opens_with_its_offers_and_an_explanation(visit, sho
     expect(page.get_by_label("3 products of size 1")).to_be_visible()
     expect(region(page, "Offers").locator("tbody tr")).to_have_count(3)
     expect(region(page, "Offers")).to_contain_text("39")
+    expect(page.locator(".record")).to_contain_text("39–")
     terms = region(page, "Explanation").locator(".terms li.shared")
     expect(terms.first).to_contain_text("k200", timeout=COMPILING)
     widths = [bar.bounding_box()["width"] for bar in terms.locator(".weight").all()]

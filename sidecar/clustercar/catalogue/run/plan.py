@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from clustercar.catalogue.indices import summary_index, terms_index
+from clustercar.catalogue.indices import terms_index
 from clustercar.catalogue.read.analysis import (
     analysis_for,
 )
@@ -14,7 +14,7 @@ from clustercar.catalogue.state.catalogue import Catalogue
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.reviews import Decisions
 from clustercar.catalogue.state.views import View, view_of
-from clustercar.catalogue.write.summary import ensure_summary
+from clustercar.catalogue.write.summary import prepare_summary
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import delete_if_present, exists
 from clustercar.jobs.changes.keys import stable_hash
@@ -82,20 +82,19 @@ def prepare(engine: Engine, checked: CheckedRequest) -> RunPlan:
             map_our_fields(engine, target.index, target.address, PRODUCT_FIELDS)
             map_if_allowed(engine, target.index, target.address, SEAL_FIELD)
         catalogue = replace(catalogue, consented=[index.uuid for index in view.indices])
-    if not stored or stored.recipe.partition_field != recipe.partition_field:
+    is_redrawn = not stored or stored.recipe.partition_field != recipe.partition_field
+    if is_redrawn:
         disputed = _disputed(engine, view, key_field)
         catalogue = replace(catalogue, disputed=disputed, layout=catalogue.epoch)
-        if not request.dry_run:
-            delete_if_present(engine, summary_index(view.source))
-    summary = "" if request.dry_run else ensure_summary(engine, view.source)
+    summary = "" if request.dry_run else prepare_summary(engine, catalogue, is_redrawn)
     if not request.dry_run and catalogue != stored:
         catalogue.save(store)
     if not request.dry_run:
         catalogue.publish(engine)
     uuids = [index.uuid for index in view.indices]
     obstacles = [target.obstacle_to_indexing for target in checked.targets.values()]
-    prices = (recipe.price_field, recipe.currency_field)
-    context = (summary, prices, uuids, obstacles, checked.audiences, CURRENT_VERSIONS)
+    recorded = (recipe.price_field, recipe.currency_field, recipe.price_if, recipe.record_field)
+    context = (summary, recorded, uuids, obstacles, checked.audiences, CURRENT_VERSIONS)
     return RunPlan(
         catalogue,
         scanner,

@@ -1,7 +1,6 @@
 """The hidden index with one document per product."""
 
 import uuid
-from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
@@ -9,50 +8,73 @@ import orjson
 
 from clustercar.catalogue.indices import summary_index
 from clustercar.catalogue.ledger.ledger import Ledger
-from clustercar.catalogue.ledger.stamps import SCORE_STEPS
+from clustercar.catalogue.read.analysis import OURS, STANDARD
+from clustercar.catalogue.state.catalogue import Catalogue
+from clustercar.catalogue.state.views import View
+from clustercar.catalogue.write.records import mapping, records
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, Json
-from clustercar.engine.mapping import exists, indices_of
+from clustercar.engine.mapping import delete_if_present, exists, indices_of
 from clustercar.engine.overlap import overlapped
 from clustercar.engine.stored import Address, current
 from clustercar.jobs.changes.partitions import Partition
-from clustercar.jobs.changes.ragged import Places
 from clustercar.jobs.executors.executor import Executor
 from clustercar.jobs.hidden_indices import create_hidden
-from clustercar.names import NAMESPACE, PRODUCT_FIELDS
+from clustercar.jobs.writing import checks
+from clustercar.names import NAMESPACE
+from clustercar.resources import shipped_json
 
-MAPPING: Json = {
-    "dynamic": "strict",
-    "properties": {
-        NAMESPACE: {"properties": {name: PRODUCT_FIELDS[name] for name in ("id", "label")}},
-        "offers": {"type": "integer"},
-        "merchants": {"type": "integer"},
-        "weakest_score": {"type": "float"},
-        "partition": {"type": "keyword"},
-        "price_min": {"type": "double"},
-        "price_max": {"type": "double"},
-        "price_spread": {"type": "double"},
-    },
-}
+_SHAPE = 2
 
 
-def ensure_summary(engine: Engine, source: str) -> str:
-    """Create the index where it is missing, and return what tells it from an earlier one."""
-    name = summary_index(source)
+def ensure_summary(engine: Engine, catalogue: Catalogue) -> None:
+    is_ours = catalogue.analyzer == OURS
     # Serverless shows no uuid.
-    create_hidden(engine, name, MAPPING | {"_meta": {"made_as": uuid.uuid4().hex}})
+    meta = {"_meta": {"made_as": uuid.uuid4().hex, "shape": _SHAPE}}
+    settings = {"analysis": shipped_json("analyzers/offer.json")} if is_ours else {}
+    fields = mapping(OURS if is_ours else STANDARD) | meta
+    create_hidden(engine, summary_index(catalogue.source), fields, **settings)
+
+
+def prepare_summary(engine: Engine, catalogue: Catalogue, afresh: bool) -> str:
+    """Begin anew one of an earlier shape, and return what tells the index from an earlier one."""
+    name = summary_index(catalogue.source)
+    afresh = afresh and exists(engine, name)
+    ensure_summary(engine, catalogue)
     (index,) = indices_of(engine, name)
-    return f"{index.uuid} {index.mappings.get('_meta')}"
+    if index.name != name:  # The name was lent to the summary of a copy.
+        _change_aliases(engine, [{"remove": {"index": index.name, "alias": name}}])
+        return prepare_summary(engine, catalogue, False)
+    if not afresh and index.mappings.get("_meta", {}).get("shape") == _SHAPE:
+        return f"{index.uuid} {index.mappings['_meta']['made_as']}"
+    delete_if_present(engine, name)
+    ensure_summary(engine, catalogue)
+    kept = index.aliases.items()
+    _change_aliases(engine, [{"add": {"index": name, "alias": key, **rest}} for key, rest in kept])
+    return prepare_summary(engine, catalogue, False)
 
 
 def name_summary_after(engine: Engine, alias: str, source: str) -> None:
     """So that it keeps one name while the alias moves from copy to copy."""
-    name = summary_index(alias)
+    name, summary = summary_index(alias), summary_index(source)
     holders = indices_of(engine, name) if exists(engine, name) else []
-    if all(name in index.aliases for index in holders):  # Else the alias has a catalogue itself.
+    is_free = all(name in index.aliases for index in holders)  # Else the alias has a catalogue.
+    if is_free and [index.name for index in holders] != [summary]:
         removals = [{"remove": {"index": index.name, "alias": name}} for index in holders]
-        added = {"add": {"index": summary_index(source), "alias": name, "is_hidden": True}}
-        engine.call("POST", "/_aliases", {"actions": [*removals, added]})
+        added = {"add": {"index": summary, "alias": name, "is_hidden": True}}
+        _change_aliases(engine, [*removals, added])
+
+
+def readable_summary(engine: Engine, view: View) -> str:
+    """It tells of every offer, so it is only for a caller who sees them all."""
+    view.require_whole()
+    checks.check_unrestricted(engine, view.name, view.indices)
+    return summary_index(view.clustered.source)
+
+
+def _change_aliases(engine: Engine, actions: list[Json]) -> None:
+    if actions:
+        engine.call("POST", "/_aliases", {"actions": actions})
 
 
 def write_summary(executor: Executor, source: str, partition: Partition, ledger: Ledger) -> None:
@@ -71,7 +93,7 @@ def write_summary(executor: Executor, source: str, partition: Partition, ledger:
         ),
         (
             bulk.action("index", {"_index": name, "_id": document[NAMESPACE]["id"]}, document)
-            for document in _documents(ledger, rows, partition)
+            for document in records(ledger, rows, partition)
         ),
     )
     executor.advance("Summarising", 0, len(ledger.unsummarised))
@@ -99,51 +121,3 @@ def _delete_if_ours(engine: Engine, name: str, partition: Partition, ids: list[s
         if orjson.loads(each.data).get("partition") == partition.value
     )
     bulk.checked(bulk.write_all(engine, deletions, name), allow=409)
-
-
-def _documents(ledger: Ledger, rows: Places, partition: Partition) -> Iterator[Json]:
-    if not len(rows):
-        return
-    # Where offers are labelled apart, the one that fits best names the product.
-    best_first = rows[
-        np.lexsort((ledger.rows.id_hash[rows], -ledger.score[rows], ledger.product[rows]))
-    ]
-    rows = rows[np.lexsort((ledger.rows.merchant[rows], ledger.product[rows]))]
-    product, merchant, price = (
-        ledger.product[rows],
-        ledger.rows.merchant[rows],
-        ledger.rows.price[rows],
-    )
-    opens_product = np.append(True, product[1:] != product[:-1])
-    opens_merchant = (opens_product | np.append(True, merchant[1:] != merchant[:-1])) & (
-        merchant != 0
-    )
-    starts, id_text = np.flatnonzero(opens_product), ledger.id_texts()
-    table = np.rec.fromarrays(
-        [
-            product[starts],
-            ledger.label[best_first[starts]],
-            np.diff(starts, append=len(rows)),
-            np.add.reduceat(opens_merchant.astype(np.int32), starts),
-            np.minimum.reduceat(ledger.score[rows], starts),
-            np.fmin.reduceat(price, starts),
-            np.fmax.reduceat(price, starts),
-        ]
-    )
-    for first in range(0, len(table), bulk.MAX_ITEMS):
-        for id_, label, offers, merchants, score, low, high in table[
-            first : first + bulk.MAX_ITEMS
-        ].tolist():
-            document = {
-                NAMESPACE: {"id": id_text(id_), "label": ledger.labels[label]},
-                "offers": offers,
-                "merchants": merchants,
-                "weakest_score": score / SCORE_STEPS,
-            }
-            if partition.value is not None:
-                document["partition"] = partition.value
-            if low <= high:  # False for NaN, which stands for no price.
-                document |= {"price_min": low, "price_max": high}
-            if low > 0:
-                document["price_spread"] = high / low
-            yield document

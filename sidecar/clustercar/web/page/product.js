@@ -69,6 +69,7 @@ export function showProduct(detail, id, { index, edits, openProduct, explainsAtO
           el("h2", {}, product.label || "No title"),
           el("span.muted", {}, count(product.offers, "offer")),
           el("code", {}, product.id)),
+        page.record && recordLine(page.record),
         el("div.offers", {}, el("table", {},
           el("thead", {}, el("tr", {}, unseen("Select"), headings, unseen("Explain"))),
           el("tbody", {}, offers.map(row)))),
@@ -90,6 +91,13 @@ export function showProduct(detail, id, { index, edits, openProduct, explainsAtO
     else draw();
     return [card, why];
   });
+}
+
+function recordLine({ brand, category, gtin, attributes = {}, prices = [] }) {
+  const range = ({ min, max, currency = "" }) => `${min}${max > min ? `–${max}` : ""} ${currency}`.trim();
+  const named = Object.entries(attributes).map(([name, value]) => `${name}: ${value}`);
+  const parts = [brand, category, gtin, named, prices.map(range)].flat().filter(Boolean);
+  return parts.length > 0 && el("p.muted.record", {}, parts.join(" · "));
 }
 
 /** A link may hold the id of a product that has since been merged into another. */

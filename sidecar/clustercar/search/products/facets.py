@@ -10,6 +10,7 @@ UNCLUSTERED: Json = {"bool": {"must_not": CLUSTERED}}
 
 # The engine counts hashes of ids. Up to here, two that collide are too rare to mention.
 TRUSTED_COUNT = 100
+TOTALS = "clustercar_products"
 
 _DISTINCT, _LOOSE, _ROOT = "clustercar_distinct", "clustercar_loose", "clustercar_root"
 _RANKED = {"terms", "multi_terms"}
@@ -27,13 +28,23 @@ def counters(precision: int = 3_000) -> Json:
 
 def take(results: Json, name: str) -> Json:
     """Remove an aggregation's result, and return it."""
-    taken: Json = results.pop(_key(results, name))
+    taken: Json = results.pop(key_of(results, name))
     return taken
 
 
 def take_counts(bucket: Json) -> tuple[int, int]:
     """The products of a bucket, and its offers that are not clustered yet."""
     return take(bucket, _DISTINCT)["value"], take(bucket, _LOOSE)["doc_count"]
+
+
+def put_counts(bucket: Json, products: int, loose: int) -> None:
+    bucket |= {_DISTINCT: {"value": products}, _LOOSE: {"doc_count": loose}}
+
+
+def unclustered_in(reply: Json) -> int:
+    """Among the matches, from the totals of a reply."""
+    results = dict(reply.get("aggregations", {}))
+    return take_counts(dict(take(results, TOTALS)))[1] if results else 0
 
 
 def with_counters(aggregations: Any, nested: bool = False, piped: bool = False) -> Any:
@@ -47,12 +58,12 @@ def with_counters(aggregations: Any, nested: bool = False, piped: bool = False) 
 def count_products(aggregations: Json, results: Json, nested: bool = False) -> None:
     """In each facet of `results`, turn `doc_count` into products and keep the other as `offers`."""
     for name, spec in aggregations.items():
-        kind, key = _kind(spec), _key(results, name)
+        kind, key = _kind(spec), key_of(results, name)
         result = results.get(key)
         if result is None:  # A pipeline aggregation may leave no result of its own.
             continue
         inside = _is_nested(spec, nested)
-        for bucket in _buckets(result):
+        for bucket in buckets_of(result):
             count_products(subaggregations(spec), bucket, inside)
             if kind in _COUNTED:
                 _recount(bucket, inside)
@@ -66,12 +77,12 @@ def subaggregations(holder: Json) -> Any:
     return holder.get("aggs", holder.get("aggregations", {}))
 
 
-def _key(results: Json, name: str) -> str:
+def key_of(results: Json, name: str) -> str:
     """With `typed_keys`, the engine writes `sterms#brand` for `brand`."""
     return next((key for key in results if key.partition("#")[2] == name), name)
 
 
-def _buckets(result: Json) -> list[Json]:
+def buckets_of(result: Json) -> list[Json]:
     buckets = result.get("buckets", [result])
     return list(buckets.values() if isinstance(buckets, dict) else buckets)
 
@@ -151,7 +162,7 @@ def _rank(spec: Json, result: Json) -> None:
 
 def _type_additions(spec: Json, result: Json) -> None:
     """Typed clients read every unknown key of a bucket as an aggregation, named `type#name`."""
-    for bucket in _buckets(result):
+    for bucket in buckets_of(result):
         for name in ("offers", "approximate"):
             value = bucket.pop(name, None)
             # They file aggregations by name alone, so ours would replace the caller's.

@@ -1,17 +1,17 @@
-"""`ext.products`: one hit per product, from the engine's own collapse and aggregations."""
+"""`ext.products`: one hit per product, with counts of products."""
 
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
+from msgspec import structs
+
 from clustercar.engine.client import Engine, Json
-from clustercar.engine.errors import PartialReplyError, RefusalError, describe
 from clustercar.errors import InputError
 from clustercar.names import PRODUCT_ID
+from clustercar.search.products import prices
 from clustercar.search.products.facets import (
-    CLUSTERED,
-    UNCLUSTERED,
+    TOTALS,
     count_products,
     counters,
     subaggregations,
@@ -19,20 +19,28 @@ from clustercar.search.products.facets import (
     take_counts,
     with_counters,
 )
-from clustercar.search.products.mismapping import refuse_mismapped
+from clustercar.search.products.matches import (
+    FIRST_ONLY,
+    Matches,
+    add_costs,
+    address_of,
+    both,
+    hits_of,
+    narrowed,
+    only,
+    product_of,
+    with_fixed_neighbours,
+    without,
+)
 from clustercar.search.products.options import ProductOptions, read_product_options
-from clustercar.search.request.sending import Search, add_faults, send
+from clustercar.search.products.ranking import ranked, rescored
+from clustercar.search.products.sizes import Sizes
+from clustercar.search.products.walking import Place, Walk
+from clustercar.search.request.parameters import as_list, whole_number
 
 EXACT_TOTAL = 1_000
 """Up to this many products are counted one by one; a larger total is the engine's estimate."""
-
-_COLLAPSE: Json = {"collapse": {"field": PRODUCT_ID}}
-_NO_MAPPING = f"no mapping found for `{PRODUCT_ID}`"
-_COUNTS = "clustercar_products"
-_INCOMPATIBLE = ("collapse", "search_after", "scroll", "rescore", "retriever", "rank")
-_MATCHING = ("query", "knn", "min_score", "post_filter", "runtime_mappings", "derived", "pit")
-_RANKING = (*_MATCHING, "sort", "indices_boost", "timeout")
-_FIRST_ONLY = ("aggs", "aggregations", "suggest", "profile")
+DEEPEST_PAGE = 10_000
 
 
 def search(
@@ -42,27 +50,23 @@ def search(
 
     An offer that is not clustered yet is a product of its own.
     """
-    chosen = read_product_options(options)
-    for key in _INCOMPATIBLE:
-        if key in body or key in params:
-            raise InputError(f"ext.products cannot be combined with {key!r}. Leave one out.")
-    start, size = _whole("from", body, params, 0), _whole("size", body, params, 10)
-    ours = ("from", "size", "filter_path", "track_total_hits", "rest_total_hits_as_int")
-    run = _Search(
-        engine,
-        index,
-        _without(body, "track_total_hits") | {"from": start, "size": size},
-        _without(params, *ours),
-    )
-    reply = run.rank()
+    chosen = read_product_options(options, {*body, *params})
+    matches = _with_counts(_matches(engine, index, body, params), chosen)
+    if chosen.order:
+        reply = _ordered(matches, chosen, body.get("search_after"))
+        chosen = structs.replace(chosen, show=chosen.show or chosen.choice(body))
+    else:
+        reply = rescored(matches, body["rescore"]) if "rescore" in body else ranked(matches)
     results = reply.pop("aggregations", {})
     # With no index to search, the engine leaves out every aggregation.
-    counts = take(results, _COUNTS) if results else {"doc_count": 0}
+    counts = take(results, TOTALS) if results else {"doc_count": 0}
     products, loose = take_counts(counts) if counts["doc_count"] else (0, 0)
+    prices.require_one_currency("", counts)
     if results:
+        prices.count_by_lowest(subaggregations(body), results, chosen.lowest_price_facets)
         count_products(subaggregations(body), results)
         reply["aggregations"] = results
-    exact = run.describe_products(reply, chosen, count_all=products <= EXACT_TOTAL)
+    exact = _describe(matches, reply, chosen, count_all=products <= EXACT_TOTAL)
     total = (products if exact is None else exact) + loose
     as_int = str(params.get("rest_total_hits_as_int", "false")).lower() != "false"
     relation = "gte" if exact is None else "eq"
@@ -76,179 +80,115 @@ def search(
     return reply
 
 
-@dataclass(frozen=True)
-class _Search:
-    engine: Engine
-    index: str | None
-    body: Json
-    params: Json
+def _matches(engine: Engine, index: str | None, body: Json, params: Mapping[str, Any]) -> Matches:
+    page = {
+        name: whole_number(name, params.get(name, body.get(name, default)))
+        for name, default in (("from", 0), ("size", 10))
+    }
+    neighbours = with_fixed_neighbours(only(body, "query", "knn"), page["size"] or 10)
+    body = without(body, "track_total_hits", "rescore", "search_after") | page | neighbours
+    ours = ("from", "size", "filter_path", "track_total_hits", "rest_total_hits_as_int")
+    return Matches(engine, index, body, without(params, *ours))
 
-    def rank(self) -> Json:
-        """The page of rows, with the totals and the caller's facets."""
-        facets = with_counters(subaggregations(self.body))
-        if not isinstance(facets, dict):
-            raise InputError("aggs must be an object.")
-        totals = {"filter": _both(self.body.get("post_filter")), "aggs": counters(40_000)}
-        full = _without(self.body, "aggregations") | {"aggs": facets | {_COUNTS: totals}}
-        reply = self._collapsed(full, self.params)
-        if reply is None or _NO_MAPPING in str(reply["_shards"].get("failures")):
-            return self._with_loose_offers(full)
-        if self._hides_loose_offers(reply):
-            page = self._with_loose_offers(_without(self.body, *_FIRST_ONLY))
-            reply["hits"] = page["hits"]
-            _add_costs(reply, page)
-        return reply
 
-    def describe_products(
-        self, reply: Json, options: ProductOptions, count_all: bool
-    ) -> int | None:
-        """Give each hit its `product` and its offer to show; return the exact total, if asked."""
-        hits = reply["hits"]["hits"]
-        ids = [id_ for id_ in map(_product_of, hits) if id_ is not None]
-        offers: dict[str, int] = {}
-        shown: dict[str | None, Json] = {}
-        total = None
-        # One request serves both ends, unless it has to look beyond the matches.
-        if count_all:
-            answer = self._offers(ids if options.among == "matches" else [], options, None)
-            offers, shown = _read_offers(reply, answer)
-            total = len(offers)
-        if ids and (not count_all or options.among == "all"):
-            offers, shown = _read_offers(reply, self._offers(ids, options, ids))
-        for place, hit in enumerate(hits):
-            id_ = _product_of(hit)
-            if id_ in shown:
-                ranking = {key: hit[key] for key in ("_score", "sort") if key in hit}
-                hit = hits[place] = _without(shown[id_], "sort") | ranking
-            hit["product"] = {"id": id_, "offers": 1 if id_ is None else offers.get(id_, 1)}
-        return total
+def _with_counts(matches: Matches, options: ProductOptions) -> Matches:
+    facets = with_counters(subaggregations(matches.body))
+    if not isinstance(facets, dict):
+        raise InputError("aggs must be an object.")
+    prices.count_from_below(matches, facets, options.lowest_price_facets, options.currency_field)
+    counted = counters(40_000)
+    if options.is_by_price:
+        currency = prices.currency_field_of(matches, options.price_field, options.currency_field)
+        counted |= prices.currency_check("", currency)
+    totals = {"filter": both(matches.body.get("post_filter")), "aggs": counted}
+    body = without(matches.body, "aggregations") | {"aggs": facets | {TOTALS: totals}}
+    return Matches(matches.engine, matches.index, body, matches.params)
 
-    def _hides_loose_offers(self, reply: Json) -> bool:
-        """Collapse makes one row of all offers that have no id, here or on an earlier page."""
-        results = dict(reply.get("aggregations", {}))
-        if not results or not self.body["size"]:
-            return False
-        _, loose = take_counts(dict(take(results, _COUNTS)))
-        on_page = None in map(_product_of, reply["hits"]["hits"])
-        return loose > 1 and (on_page or self.body["from"] > 0)
 
-    def _with_loose_offers(self, body: Json) -> Json:
-        """Let the engine order each product's best offer among those that have no product."""
-        ranking = _only(body, *_RANKING) | {
-            "size": body["from"] + body["size"],
-            "_source": False,
-            "post_filter": _both(body.get("post_filter"), CLUSTERED),
-        }
-        best = self._collapsed(ranking, self.params | {"allow_partial_search_results": "true"})
-        ids = defaultdict(list)
-        for hit in _complete_hits(best) if best else ():
-            ids[hit["_index"]].append(hit["_id"])
-        rows = [_both({"term": {"_index": name}}, {"ids": {"values": ids[name]}}) for name in ids]
-        one_each = {"bool": {"should": [UNCLUSTERED, *rows]}}
-        fields = body.get("docvalue_fields", [])
-        if isinstance(fields, list) and PRODUCT_ID not in fields:
-            fields = [*fields, PRODUCT_ID]
-        narrowed = {"post_filter": _both(body.get("post_filter"), one_each)}
-        reply = self._call(body | narrowed | {"docvalue_fields": fields}, self.params)
-        reply["took"] += best["took"] if best else 0
-        return reply
+def _ordered(matches: Matches, options: ProductOptions, after: Any) -> Json:
+    start, size = matches.body["from"], matches.body["size"]
+    if start + size > DEEPEST_PAGE or (start and after is not None):
+        raise InputError(
+            f"from + size may be up to {DEEPEST_PAGE:,}. Page further with search_after, "
+            "and then leave out from."
+        )
+    if "_none_" in as_list(matches.body.get("stored_fields")):
+        raise InputError("ext.products.order needs ids, which stored_fields=_none_ leaves out.")
+    source: Sizes | Walk
+    if options.order == "offers":
+        rows = (source := Sizes(matches)).rows(after, start + size)
+    else:
+        order = options.sort(matches.body)
+        place = None if after is None else Place.after(after, len(order))
+        source = Walk(matches, order, options.choice(matches.body))
+        rows = source.rows(place, start + size)
+    # One row is read even for no hits, since the facets come with it.
+    page = list(islice(rows, start + size or 1))[start : start + size]
+    reply, loose = source.reply, [row for row in page if product_of(row) is None]
+    fetched = {address_of(hit): hit for hit in matches.fetched(reply, loose)}
+    reply["hits"]["hits"] = [
+        row if product_of(row) else fetched.get(address_of(row), {}) | only(row, "_score", "sort")
+        for row in page
+    ]
+    return reply
 
-    def _offers(
-        self, show_for: list[str], options: ProductOptions, count_for: list[str] | None
-    ) -> Json:
-        """Counts of offers for some products or all, and as hits the offers to show."""
-        body: Json = _without(self.body, *_FIRST_ONLY, "sort") | {"from": 0, "size": 0}
-        params = _without(self.params, "sort")
-        counted = None if count_for is None else {"terms": {PRODUCT_ID: count_for}}
-        if counted and options.among == "all":
-            # The query stays as an optional clause, so that its words are still highlighted.
-            optional = [body["query"]] if "query" in body else []
-            body = _without(body, "knn", "min_score")
-            body["query"] = {"bool": {"filter": counted, "should": optional}}
-            params = _without(params, "q", "df", "default_operator", "analyzer", "lenient")
-        elif counted and ("query" in body or "knn" not in body):
-            body["query"] = {"bool": {"must": _both(body.get("query")), "filter": counted}}
-        # A map costs by the products that match, where ordinals would cost by the whole index.
-        terms = {"field": PRODUCT_ID, "size": 10_000, "execution_hint": "map"}
-        visible = _both(body.get("post_filter"), counted)
-        body["aggs"] = {_COUNTS: {"filter": visible, "aggs": {"each": {"terms": terms}}}}
-        if not (show_for and options.show):
-            return self._call(body, params)
-        body["post_filter"] = _both(body.get("post_filter"), {"terms": {PRODUCT_ID: show_for}})
+
+def _describe(
+    matches: Matches, reply: Json, options: ProductOptions, count_all: bool
+) -> int | None:
+    """Give each hit its `product` and its offer to show; return the exact total, if asked."""
+    ids = [id_ for id_ in map(product_of, hits_of(reply)) if id_ is not None]
+    offers: dict[str, int] = {}
+    shown: dict[str | None, Json] = {}
+    total = None
+    # One request serves both ends, unless it has to look beyond the matches.
+    if count_all:
+        show_for = ids if options.among == "matches" else []
+        offers, shown = _offers(matches, reply, show_for, options, None)
+        total = len(offers)
+    if ids and (not count_all or options.among == "all"):
+        offers, shown = _offers(matches, reply, ids, options, ids)
+    hits = []
+    for hit in hits_of(reply):
+        if (id_ := product_of(hit)) in shown:
+            hit = without(shown[id_], "sort") | only(hit, "_score", "sort")
+        if "_index" in hit:  # Else its offers have gone since the first request.
+            hits.append(hit | {"product": {"id": id_, "offers": offers.get(id_ or "", 1)}})
+    reply["hits"]["hits"] = hits
+    return total
+
+
+def _offers(
+    matches: Matches,
+    reply: Json,
+    show_for: list[str],
+    options: ProductOptions,
+    count_for: list[str] | None,
+) -> tuple[dict[str, int], dict[str | None, Json]]:
+    """Counts of offers for some products or all, and the offers to show."""
+    body: Json = without(matches.body, *FIRST_ONLY, "sort") | {"from": 0, "size": 0}
+    counted = None if count_for is None else {"terms": {PRODUCT_ID: count_for}}
+    if counted and options.among == "all":
+        # The query stays as an optional clause, so that its words are still highlighted.
+        optional = [body["query"]] if "query" in body else []
+        body = without(body, "knn", "min_score")
+        body["query"] = {"bool": {"filter": counted, "should": optional}}
+    elif counted:
+        body = narrowed(body, counted)
+    # A map costs by the products that match, where ordinals would cost by the whole index.
+    terms = {"field": PRODUCT_ID, "size": 10_000, "execution_hint": "map"}
+    body["aggs"] = {
+        TOTALS: {"filter": both(body.get("post_filter")), "aggs": {"each": {"terms": terms}}}
+    }
+    if show_for and options.show:
+        body["post_filter"] = both(body.get("post_filter"), {"terms": {PRODUCT_ID: show_for}})
         # Among equals in the caller's sort, the better match is shown.
-        order = options.show if isinstance(options.show, list) else [options.show]
-        body |= _COLLAPSE | {"size": len(show_for), "sort": [*order, "_score"]}
-        reply = self._call(body, params | {"allow_partial_search_results": "true"})
-        _complete_hits(reply)
-        reply["_shards"] = {"failed": 0}
-        return reply
-
-    def _collapsed(self, body: Json, params: Json) -> Json | None:
-        """None where the engine refuses, since an index has no product ids yet."""
-        try:
-            return self._call(body | _COLLAPSE, params)
-        except RefusalError as error:
-            if _NO_MAPPING in str(error.body):
-                return None
-            raise
-
-    def _call(self, body: Json, params: Json) -> Json:
-        try:
-            reply = send(
-                self.engine, Search(self.index, body | {"track_total_hits": False}, params)
-            )
-        except RefusalError as error:
-            refuse_mismapped(error.body, self.index)
-            raise
-        refuse_mismapped(reply["_shards"], self.index)
-        return reply
-
-
-def _read_offers(reply: Json, answer: Json) -> tuple[dict[str, int], dict[str | None, Json]]:
-    _add_costs(reply, answer)
-    results = answer.get("aggregations")
-    buckets = take(take(results, _COUNTS), "each")["buckets"] if results else []
-    shown = {_product_of(hit): hit for hit in answer["hits"]["hits"]}
+        body |= {"size": len(show_for), "sort": [*as_list(options.show), "_score"]}
+        answer = matches.one_per_product(body)
+    else:
+        answer = matches.call(body)
+    add_costs(reply, answer)
+    results = answer and answer.get("aggregations")
+    buckets = take(take(results, TOTALS), "each")["buckets"] if results else []
+    shown = {product_of(hit): hit for hit in hits_of(answer)}
     return {bucket["key"]: bucket["doc_count"] for bucket in buckets}, shown
-
-
-def _complete_hits(reply: Json) -> list[Json]:
-    """Shards without our mapping hold no products; any other failure would lose some."""
-    for failure in reply["_shards"].get("failures", ()):
-        if _NO_MAPPING not in str(failure):
-            cause = describe(failure.get("reason"))
-            raise PartialReplyError(f"A shard failed, so products would be missing: {cause}")
-    if reply["timed_out"]:
-        raise PartialReplyError("The search timed out, so products would be missing.")
-    hits: list[Json] = reply["hits"]["hits"]
-    return hits
-
-
-def _add_costs(reply: Json, other: Json) -> None:
-    reply["took"] += other["took"]
-    add_faults(reply, other)
-
-
-def _product_of(hit: Json) -> str | None:
-    id_: str | None = hit.get("fields", {}).get(PRODUCT_ID, [None])[0]
-    return id_
-
-
-def _both(*queries: Json | None) -> Json:
-    present = [query for query in queries if query is not None] or [{"match_all": {}}]
-    return present[0] if len(present) == 1 else {"bool": {"filter": present}}
-
-
-def _whole(name: str, body: Json, params: Mapping[str, Any], default: int) -> int:
-    value = str(params.get(name, body.get(name, default)))
-    if not (value.isascii() and value.isdecimal() and len(value) < 10):
-        raise InputError(f"{name} must be a whole number from 0 to the index's result window.")
-    return int(value)
-
-
-def _without(mapping: Mapping[str, Any], *keys: str) -> Json:
-    return {key: value for key, value in mapping.items() if key not in keys}
-
-
-def _only(mapping: Json, *keys: str) -> Json:
-    return {key: value for key, value in mapping.items() if key in keys}

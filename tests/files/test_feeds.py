@@ -94,8 +94,10 @@ def test_notes_above_a_shopify_export_are_passed_over(tmp_path):
     assert fields(path) == fields(FEEDS / "shopify.csv")
 
 
-def test_a_workbook_reads_as_its_csv(tmp_path):
+@pytest.mark.parametrize("oddity", [None, "padded", "long", "far"])
+def test_a_workbook_reads_as_its_csv(tmp_path, oddity):
     rows = [
+        [],
         ["Offers, May"],
         [],
         ["ID", "title", "gtin", "price", "seen"],
@@ -103,16 +105,21 @@ def test_a_workbook_reads_as_its_csv(tmp_path):
         ["008", "Toaster"],
     ]
     book = workbook(path := tmp_path / "offers.xlsx", Notes=[["Read"], ["me"]], Offers=rows)
-    book["Offers"]["C4"].number_format = "0" * 13
+    gtin = {"padded": "0400000000022", "long": "4000000000220001"}.get(oddity, "400000000022")
+    book["Offers"]["C5"] = int(gtin)
+    book["Offers"]["C5"].number_format = "0" * 13 if oddity == "padded" else "General"
+    if oddity == "far":
+        book["Notes"]["XFD1048576"] = "stray"
     book.save(path)
     kettle = {
         "ID": "7",
         "title": "Kettle",
-        "gtin": "0400000000022",
+        "gtin": gtin,
         "price": "0.3",
         "seen": "2031-05-01",
     }
-    assert fields(path) == [kettle, {"ID": "008", "title": "Toaster"}]
+    toaster = {"ID": "008", "title": "Toaster"}
+    assert list(read(Source(path))) == [("row 5", kettle), ("row 6", toaster)]
 
 
 def test_of_several_tables_one_must_be_named(tmp_path):

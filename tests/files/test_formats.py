@@ -233,3 +233,9 @@ def test_a_mark_that_nothing_settles_is_refused(values):
 )
 def test_only_columns_of_prices_become_numbers(name, values, holds_prices):
     assert column(name, *values).holds_prices is holds_prices
+
+
+@pytest.mark.parametrize("units", ["\t\t\t-", "-\t(text)\tEUR\tkg", "\t\t$\t[g]"])
+def test_a_row_of_units_under_the_header_is_no_offer(rows, units):
+    found = rows(f"id\ttitle\tprice\tweight\n{units}\ng\tRye\t3\t1\n")
+    assert found == [{"id": "g", "title": "Rye", "price": "3", "weight": "1"}]

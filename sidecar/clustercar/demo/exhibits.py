@@ -14,6 +14,7 @@ from clustercar.demo.sample.files import write_documents, write_offers
 from clustercar.demo.sample.goods import goods
 from clustercar.engine.client import Engine, index_path
 from clustercar.errors import InputError
+from clustercar.files.formats import read
 from clustercar.files.index import KINDS
 from clustercar.files.layout import currency_field
 from clustercar.files.source import Source
@@ -44,7 +45,7 @@ def sample_exhibits(folder: Path) -> list[Exhibit]:
 def exhibit(source: Source, kind: str, fields: Sequence[str] = ()) -> Exhibit:
     """Columns get their roles from their names. A file without ids is given some."""
     try:
-        columns = survey(source, (), silent).columns
+        columns = survey(source, read(source), (), silent).columns
     except NoIdsError:
         return exhibit(replace(source, id_field=None), kind, fields)
     title = _named(columns, "(product|offer|item)?title", "(product|offer|item)name", "name")

@@ -16,6 +16,7 @@ MAX_CELL_CHARACTERS = 10_000_000
 _SAMPLE_LINES = 200
 _BACKSLASH = re.compile(r"\\(.)", re.DOTALL)
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
+_NEEDS_CARE = re.compile('\0|="')
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -42,7 +43,9 @@ def _rows(source: Source) -> Iterator[Row]:
             first = reader.line_num + 1
             cells: list[str] | str
             try:
-                cells = [_cell(cell) for cell in next(reader)]
+                cells = list(map(str.strip, next(reader)))
+                if _NEEDS_CARE.search("".join(cells)):
+                    cells = list(map(_cell, cells))
             except StopIteration:
                 return
             except csv.Error as error:

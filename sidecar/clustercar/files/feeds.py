@@ -46,11 +46,12 @@ def _fields(element: Any, level: int = 0) -> Json:
     """A name that repeats is a list. Google's own element counts before the feed's of that name."""
     googles, others = defaultdict[str, list[Any]](list), defaultdict[str, list[Any]](list)
     for child in element:
-        name = child.tag.rpartition("}")[2]
+        name = (tag := child.tag).rpartition("}")[2]
         if len(child) and name not in _TEXTS and level < _MOST_LEVELS:
             value: Any = _fields(child, level + 1)
         else:
-            value = "".join(child.itertext()).strip() or child.get("href")
+            text = "".join(child.itertext()) if len(child) else child.text or ""
+            value = text.strip() or child.get("href")
         if value:
-            (googles if child.tag.startswith(_GOOGLE) else others)[name].append(value)
+            (googles if tag.startswith(_GOOGLE) else others)[name].append(value)
     return {name: each if len(each) > 1 else each[0] for name, each in (others | googles).items()}

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from tempfile import TemporaryFile
 
 import orjson
 
@@ -16,7 +17,8 @@ from clustercar.files.formats import read
 from clustercar.files.index import create_index, existing_index
 from clustercar.files.layout import Layout
 from clustercar.files.source import FileRow, Rejection, Source
-from clustercar.files.survey import Survey, record_id, survey
+from clustercar.files.spool import Spool
+from clustercar.files.survey import record_id, survey
 from clustercar.names import PRODUCT_ID
 from clustercar.progress import Progress, silent
 
@@ -67,22 +69,37 @@ def load(
     """Every file is checked before any is written."""
     existing = existing_index(engine, index, append)
     mapped, layouts = dict(existing.types) if existing else {}, []
-    for source in sources:
-        found = survey(source, price_fields, progress)
-        layouts.append(
-            Layout.of(source, found, price_fields, mapped, bool(existing and existing.is_strict))
-        )
-        mapped = layouts[-1].types | mapped
-    prices = list(dict.fromkeys(name for each in layouts for name in each.price_fields))
-    if existing is None:
-        create_index(engine, index, kind, prices, shards)
-    columns = list(dict.fromkeys(name for each in layouts for name in each.names.values()))
-    report, places = LoadReport(index, existing is None, columns, prices), deque[str]()
+    with TemporaryFile() as scratch:
+        spools = [Spool(scratch) for _ in sources]
+        for source, spool in zip(sources, spools, strict=True):
+            found = survey(source, spool.keeping(read(source)), price_fields, progress)
+            is_strict = bool(existing and existing.is_strict)
+            layouts.append(Layout.of(source, found, price_fields, mapped, is_strict))
+            mapped = layouts[-1].types | mapped
+        prices = list(dict.fromkeys(name for each in layouts for name in each.price_fields))
+        if existing is None:
+            create_index(engine, index, kind, prices, shards)
+        columns = list(dict.fromkeys(name for each in layouts for name in each.names.values()))
+        report = LoadReport(index, existing is None, columns, prices)
+        _write(engine, layouts, spools, report, PRODUCT_ID in mapped and append, progress)
+    refresh(engine, index)
+    return report
+
+
+def _write(
+    engine: Engine,
+    layouts: list[Layout],
+    spools: list[Spool],
+    report: LoadReport,
+    is_clustered: bool,
+    progress: Progress,
+) -> None:
+    index, places = report.index, deque[str]()
 
     def actions() -> Iterator[bytes]:
-        for layout in layouts:
+        for layout, spool in zip(layouts, spools, strict=True):
             file = f"{layout.source.path.name}, " * (len(layouts) > 1)
-            for id_, record in _identified(layout.source, layout.survey, report, file):
+            for id_, record in _identified(layout, spool, report, file):
                 document, unread = layout.document(record.fields)
                 report.unread_prices += len(unread)
                 for text in unread:
@@ -102,7 +119,7 @@ def load(
         batch, with_ids = _stamped(engine, batch) if is_clustered else (batch, 0)
         return bulk.write(engine, batch, [index]), with_ids
 
-    is_clustered, total = PRODUCT_ID in mapped and append, sum(each.survey.rows for each in layouts)
+    total = sum(each.survey.rows for each in layouts)
     for outcomes, with_ids in overlapped(write, bulk.batches(actions())):
         report.with_ids += with_ids
         for outcome in outcomes:
@@ -114,8 +131,6 @@ def load(
             else:
                 report.loaded += 1
         progress("Loading", len(outcomes), total)
-    refresh(engine, index)
-    return report
 
 
 def _stamped(engine: Engine, actions: list[bytes]) -> tuple[list[bytes], int]:
@@ -132,12 +147,13 @@ def _stamped(engine: Engine, actions: list[bytes]) -> tuple[list[bytes], int]:
 
 
 def _identified(
-    source: Source, found: Survey, report: LoadReport, file: str
+    layout: Layout, rows: Spool, report: LoadReport, file: str
 ) -> Iterator[tuple[str, FileRow]]:
     """The rows to write. Of those with one id, the first is kept."""
     first_places: dict[str, str] = {}
     copies: Counter[str] = Counter()
-    for record in read(source):
+    source, found = layout.source, layout.survey
+    for record in rows:
         record = record._replace(place=file + record.place) if file else record
         id_ = record if isinstance(record, Rejection) else record_id(source, record)
         if isinstance(id_, Rejection):

@@ -1,7 +1,7 @@
 """A first pass over the file, so that what is wrong with all of it stops the load unwritten."""
 
 from array import array
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from hashlib import blake2b
@@ -10,7 +10,6 @@ import numpy as np
 import orjson
 
 from clustercar.errors import InputError
-from clustercar.files.formats import read
 from clustercar.files.prices import Column
 from clustercar.files.source import FileRow, Rejection, Source
 from clustercar.progress import Progress
@@ -28,13 +27,18 @@ class Survey:
     """Hashes of the ids that occur twice: only those need their place remembered."""
 
 
-def survey(source: Source, price_fields: Collection[str], progress: Progress) -> Survey:
+def survey(
+    source: Source,
+    records: Iterable[FileRow | Rejection],
+    price_fields: Collection[str],
+    progress: Progress,
+) -> Survey:
     columns: dict[str, Column] = {}
     hashes = array("q")
     named = {name.casefold() for name in price_fields}
     settled: set[str] = set()  # Columns that can no longer turn out to hold prices.
     rows, first_rejection = 0, None
-    for rows, record in enumerate(read(source), 1):
+    for rows, record in enumerate(records, 1):
         if rows % 2_000 == 0:
             progress("Checking", 2_000, None)
         if isinstance(record, Rejection):

@@ -3,18 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 
 from clustercar.engine.client import Json
 from clustercar.errors import InputError
 from clustercar.files import shopify
 from clustercar.files.prices import Column
 from clustercar.files.source import FileRow, Rejection, Source
-from clustercar.text.amounts import parse_amount
+from clustercar.text.amounts import COMMON_CURRENCY, parse_amount
 
 HEADER_ROWS = 30
 _ROUNDED_CODE = re.compile(r"\d[.,]\d{1,5}E\+1\d")
 _TOTALS = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
+_UNIT = re.compile(r"\W*|[(\[]\D{1,20}[)\]]|[kmc]?[gml]|pcs|lbs?|oz|in")
 
 Row = tuple[str, list[str] | str]
 """Its place, and its cells or why they cannot be read."""
@@ -28,7 +29,8 @@ def names_the_rows(source: Source, cells: list[str]) -> bool:
 def read_table(source: Source, rows: Iterator[Row]) -> Iterator[FileRow | Rejection]:
     if top := list(islice(rows, HEADER_ROWS)):
         start, header = _header(source, top)
-        records = _records(source, header, chain(top[start + 1 :], rows))
+        below = dropwhile(_gives_units, top[start + 1 :])
+        records = _records(source, header, chain(below, rows))
         yield from shopify.offers_of(records, header) if shopify.is_export(header) else records
 
 
@@ -46,7 +48,9 @@ def _records(
             continue  # Exports that were joined end to end repeat their header.
         elif _TOTALS.fullmatch(next(filter(None, cells))) and _only_numbers_follow(cells):
             yield Rejection(place, "it is a row of totals")
-        elif rounded := next(filter(_ROUNDED_CODE.fullmatch, cells), None):
+        elif "E+" in "".join(cells) and (
+            rounded := next(filter(_ROUNDED_CODE.fullmatch, cells), None)
+        ):
             yield Rejection(
                 place, f"a spreadsheet has rounded a long code to {rounded}. Export it as text"
             )
@@ -57,6 +61,14 @@ def _records(
                     c for name, c in zip(names, cells, strict=False) if c and name == listed
                 ]
             yield FileRow(place, fields)
+
+
+def _gives_units(row: Row) -> bool:
+    """Nothing but signs, currencies, measures and words in brackets, which no offer is."""
+    _, cells = row
+    return isinstance(cells, list) and all(
+        _UNIT.fullmatch(cell) or COMMON_CURRENCY.fullmatch(cell) for cell in cells
+    )
 
 
 def _only_numbers_follow(cells: list[str]) -> bool:
@@ -91,7 +103,8 @@ def _column_names(source: Source, header: list[str]) -> list[str]:
             name = "_".join(filter(None, parts))
         names.append(name or f"column_{number}")
     for name in (name for name, count in Counter(names).items() if count > 1):
-        is_a_price = Column(name).named_as_price and "(" not in name  # As shipping(country:price).
+        is_compound = not {"(", "\uff08"}.isdisjoint(name)  # As shipping(country:price).
+        is_a_price = Column(name).named_as_price and not is_compound
         if source.is_id(name) or name.casefold() == "title" or is_a_price:
             raise InputError(f"The header of {source.path} names {name!r} twice. Rename one.")
     return names

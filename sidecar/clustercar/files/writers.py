@@ -4,18 +4,19 @@ import csv
 import glob
 import json
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
+import orjson
 
 from clustercar.engine.client import Json
 from clustercar.errors import InputError
 from clustercar.files.spreadsheets import ENCODING, as_text
 
 MAX_COLUMNS = 2_000
-_LINE = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _LARGEST_EXACT = 2**53
 Columns = dict[str, set[type]]
 
@@ -34,8 +35,15 @@ def write_file(path: Path, format_: str, documents: Iterable[Json]) -> None:
 
 def _ndjson(path: Path, documents: Iterable[Json], errors: str = "backslashreplace") -> None:
     """By default half an emoji becomes the escape that JSON has for it."""
-    with path.open("w", encoding="utf-8", errors=errors) as file:
-        file.writelines(_LINE(each) + "\n" for each in documents)
+    with path.open("wb") as file:
+        file.writelines(_encoded(each, errors) + b"\n" for each in documents)
+
+
+def _encoded(value: Any, errors: str) -> bytes:
+    try:
+        return orjson.dumps(value)
+    except orjson.JSONEncodeError:  # Half an emoji, or a number of over 64 bits.
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors=errors)
 
 
 def _csv(path: Path, documents: Iterable[Json]) -> None:
@@ -43,9 +51,7 @@ def _csv(path: Path, documents: Iterable[Json]) -> None:
     with spool.open("rb") as rows, path.open("w", encoding=ENCODING, newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(as_text, columns))
-        writer.writerows(
-            [_cell(row.get(name)) for name in columns] for row in map(json.loads, rows)
-        )
+        writer.writerows(map(_cell, map(row.get, columns)) for row in map(orjson.loads, rows))
 
 
 def _parquet(path: Path, documents: Iterable[Json]) -> None:
@@ -69,13 +75,15 @@ def _parquet(path: Path, documents: Iterable[Json]) -> None:
 def _spooled(spool: Path, documents: Iterable[Json]) -> Columns:
     """A table names its columns first, and only the last document may show the last of them."""
     columns: Columns = {"_id": {str}}
+    seen: set[tuple[str, type]] = set()
 
     def flat() -> Iterator[Json]:
         for document in documents:
-            row = dict(_leaves(document, ""))
-            for name, value in row.items():
-                is_too_long = type(value) is int and abs(value) > _LARGEST_EXACT
-                columns.setdefault(name, set()).add(str if is_too_long else type(value))
+            row = _flattened(document, "", {})
+            if not seen.issuperset(kinds := [*zip(row, map(type, row.values()), strict=True)]):
+                seen.update(kinds)
+                for name, kind in kinds:
+                    columns.setdefault(name, set()).add(kind)
             if len(columns) > MAX_COLUMNS:
                 raise InputError(f"The documents have over {MAX_COLUMNS:,} fields. Use NDJSON.")
             yield row
@@ -84,14 +92,20 @@ def _spooled(spool: Path, documents: Iterable[Json]) -> Columns:
     return columns
 
 
-def _leaves(document: Json, prefix: str) -> Iterator[tuple[str, Any]]:
+def _flattened(document: Json, prefix: str, row: Json) -> Json:
     for key, value in document.items():
-        if isinstance(value, dict):
-            yield from _leaves(value, f"{prefix}{key}.")
+        if (kind := type(value)) is str:
+            row[prefix + key] = value
+        elif kind is dict:
+            _flattened(value, f"{prefix}{key}.", row)
+        elif kind is list or (kind is int and abs(value) > _LARGEST_EXACT):
+            row[prefix + key] = _encoded(value, "replace").decode()
         elif value is not None:
-            yield prefix + key, _LINE(value) if isinstance(value, list) else value
+            row[prefix + key] = value
+    return row
 
 
+@lru_cache(maxsize=4_096, typed=True)
 def _cell(value: Any) -> Any:
     is_a_code = type(value) is int and value >= 10**11  # A spreadsheet would round it.
     return as_text(str(value)) if is_a_code or isinstance(value, str) else value

@@ -92,7 +92,7 @@ def show(count: int, times: dict[str, float]) -> None:
     """Each beside the first."""
     (_, bare), *_ = times.items()
     for name, taken in times.items():
-        shown = f"{taken:.1f} s" if bare > 0.15 and taken > 0.15 else f"{1000 * taken:.0f} ms"
+        shown = f"{taken:.1f} s" if taken > 1 else f"{1000 * taken:.0f} ms"
         print(f"| {count:,} | {name} | {shown} | {taken / bare:.2f} |", flush=True)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from hashlib import blake2b
+from itertools import filterfalse
 
 import numpy as np
 import orjson
@@ -46,7 +47,7 @@ def survey(
             continue
         if isinstance(id_ := record_id(source, record), str):
             hashes.append(hash(id_))
-        for name in [name for name in record.fields if name not in settled]:
+        for name in filterfalse(settled.__contains__, record.fields):
             column = columns.get(name) or columns.setdefault(name, Column(name))
             column.see(record.place, record.fields[name])
             if column.others and not column.named_as_price and name.casefold() not in named:

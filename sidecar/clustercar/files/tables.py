@@ -56,7 +56,7 @@ def _records(
             )
         else:
             fields: Json = {name: c for name, c in zip(names, cells, strict=False) if c}
-            for listed in repeated & fields.keys():
+            for listed in repeated and repeated & fields.keys():
                 fields[listed] = [
                     c for name, c in zip(names, cells, strict=False) if c and name == listed
                 ]

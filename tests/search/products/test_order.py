@@ -129,6 +129,16 @@ def test_the_cursor_follows_relevance_or_the_callers_sort(engine, shop):
     assert_ordered(hits, products, lambda offers: min(offer["key"] for offer in offers))
 
 
+def test_the_cursor_holds_beside_groups_and_highlights(sidecar, shop):
+    def ask(body):
+        return sidecar.json("POST", f"/{shop[0]}/_search", body)
+
+    ext = {"products": {"order": "price_asc"}, "clusters": {"fields": ["title"], "window": 35}}
+    hits = pages(ask, BODY | {"ext": ext, "highlight": {"fields": {"title": {}}}}, 30)
+    assert_ordered(hits, shop[1], lowest)
+    assert all("<em>kettle</em>" in hit["highlight"]["title"][0] for hit in hits)
+
+
 def test_a_price_facet_counts_each_product_once(engine, shop):
     name, products = shop
     spans = list(pairwise([None, 10, 19.5, 50, None]))

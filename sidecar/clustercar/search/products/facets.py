@@ -22,7 +22,7 @@ def counters(precision: int = 3_000) -> Json:
     """The sub-aggregations that `take_counts` reads."""
     return {
         _DISTINCT: {"cardinality": {"field": PRODUCT_ID, "precision_threshold": precision}},
-        _LOOSE: {"filter": UNCLUSTERED},
+        _LOOSE: {"missing": {"field": PRODUCT_ID}},
     }
 
 

@@ -6,10 +6,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from clustercar import ArteCM
-from clustercar.offers.casing import Casing
 from clustercar.offers.collection import Offers
 from clustercar.offers.labels import LONGEST, labels
 from clustercar.offers.matcher import Clustering
+from clustercar.text.casing import Casing
 
 
 @pytest.mark.parametrize(

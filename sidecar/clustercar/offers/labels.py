@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import kernel
-from clustercar.offers.casing import Casing
 from clustercar.offers.collection import Offers
 from clustercar.offers.details import titles_only
 from clustercar.offers.matcher import Clustering
 from clustercar.offers.parse.spelling import spell
+from clustercar.text.casing import Casing
 from clustercar.text.word_lists import words_of_all_languages
 
 LONGEST = 100

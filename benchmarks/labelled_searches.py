@@ -11,9 +11,21 @@ from math import comb
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+
+from benchmarks.embeddings import embeddings
+from clustercar.text.markup import plain
 from clustercar.topics.groups import Group
 
-LANGUAGES = {"ambient": "English", "semeval": "English", "odp-turkish": "Turkish"}
+LANGUAGES = {
+    "ambient": "English",
+    "semeval": "English",
+    "odp-turkish": "Turkish",
+    "instacart": "English",
+    "stackoverflow": "English",
+    "banking77": "English",
+    "chinese-news": "Chinese",
+}
 GROUPS_READ = 15
 
 
@@ -39,6 +51,12 @@ def read_searches(folder: Path, name: str) -> list[Search]:
             )
             for search in map(json.loads, lines)
         ]
+
+
+def embedded(searches: Sequence[Search]) -> list[np.ndarray]:
+    """For each search, the embeddings of its hits."""
+    texts = [plain(" ".join(text)).strip() for search in searches for text in search.texts]
+    return np.split(embeddings(texts), np.cumsum([len(search.texts) for search in searches[:-1]]))
 
 
 def pooled(searches: Sequence[Search], count: int = 10) -> list[Search]:
@@ -95,13 +113,13 @@ def _scores(search: Search, groups: list[Group]) -> dict[str, float]:
 
 def _fits(search: Search, group: Group, hit: int) -> bool:
     """Whether the hit has the words of one of the first three phrases, the bare query aside."""
-    present, asked = _beginnings(" ".join(search.texts[hit])), _beginnings(search.query)
-    phrases = map(_beginnings, group.phrases[:3])
+    present, asked = beginnings(" ".join(search.texts[hit])), beginnings(search.query)
+    phrases = map(beginnings, group.phrases[:3])
     return any(words <= present and not words <= asked for words in phrases)
 
 
 @cache
-def _beginnings(text: str) -> frozenset[str]:
+def beginnings(text: str) -> frozenset[str]:
     """Four letters of each word, so that no one's stemmer is favoured."""
     words = re.findall(r"\w+", html.unescape(html.unescape(text)).casefold())
     return frozenset(word.removesuffix("s")[:4] for word in words)

@@ -64,7 +64,7 @@ def readable(text: Text, sought: Sequence[str], length: int, language: Language)
         return excerpt(plain(text), sought, length, language)
     joined = _BETWEEN_FIELDS.join(text)
     if len(joined) <= length and "<" not in joined:
-        return plain(joined)
+        return plain(joined) if "&" in joined else joined
     fields = [excerpt(plain(field), sought, length, language) for field in text]
     joined = _BETWEEN_FIELDS.join(fields)
     if len(joined) <= 3 * length:

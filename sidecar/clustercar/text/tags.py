@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import kernel
+from clustercar.text.stop_words import ACRONYMS
 from clustercar.text.word_lists import words
 
 # Tags up to ADVERB carry meaning, and tags from BREAK on end a phrase.
@@ -38,7 +39,7 @@ _FUNCTION_LISTS = {
     SUBJECT: "subjects",
 }
 _FUNCTION_WORDS = {word: tag for tag, name in _FUNCTION_LISTS.items() for word in words("en", name)}
-_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
+_NUMBER = re.compile(r"[\d.,]+(?:st|nd|rd|th|\+)?")
 # Turkish ends its clauses with a verb, which would otherwise end most phrases too.
 _TURKISH_VERB = re.compile(
     r"..(?:[ıiuü]yor(?:lar|uz)?|m[ae]kt[ae](?:d[ıi]r)?|m[ıiuü]şt[ıiuü]r|[ae]bil(?:ir|en|ece)\w*"
@@ -55,8 +56,16 @@ def lexicon() -> dict[str, str]:
     return dict(line.split()[:2] for line in lines if line and not line.startswith(";;;"))
 
 
-def function_word_tag(lower: str) -> int:
-    return _FUNCTION_WORDS.get(lower, STOP)
+def function_word_tag(lower: str, code: str) -> int:
+    if code == "en":
+        return _FUNCTION_WORDS.get(lower, STOP)
+    # With no tagger, the shortest stop words stand for articles and prepositions.
+    return PREPOSITION if len(lower) <= 3 else STOP
+
+
+def code_tag(lower: str) -> int:
+    """The tag of a word with a digit."""
+    return NUMBER if _NUMBER.fullmatch(lower) else NOUN
 
 
 def usual_tag(word: str, lower: str, code: str) -> int:
@@ -67,10 +76,10 @@ def usual_tag(word: str, lower: str, code: str) -> int:
 
 
 def _english_tag(word: str, lower: str) -> int:
-    if _ORDINAL.fullmatch(lower):
-        return NUMBER
     known = lexicon()
     as_written, in_lower_case = known.get(word), known.get(lower)
+    if word in ACRONYMS or (not in_lower_case and as_written == "NNP"):
+        return NOUN
     # Titles raise every word, so a capital makes a name only of what has no other use.
     tag = _PENN.get(in_lower_case or as_written or "", NOUN)
     if tag in (PARTICIPLE, ADVERB) and as_written == "NNP" and not lower.endswith(("ed", "ly")):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from string import ascii_letters
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +15,16 @@ from clustercar.text.languages import Language
 from clustercar.text.words import ENDS_IN_S, FIELD_END, vocabulary
 
 Integers = NDArray[np.int32]
+Indices = NDArray[np.intp]
 Bytes = NDArray[np.uint8]
+Flags = NDArray[np.uint16]
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 
-_IS_SPACE = np.array([chr(code).isspace() for code in range(ord("\u3000") + 1)])
+_OTHER, _SPACE, _LETTER, _OPENING, _CLOSING = range(5)
+_KINDS = np.array([chr(code).isspace() for code in range(ord("\u3000") + 2)], np.uint8)
+for _kind, _signs in ((_LETTER, ascii_letters), (_OPENING, '("'), (_CLOSING, ",.:;!?)")):
+    _KINDS[list(map(ord, _signs))] = _kind
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class Tokens:
     stems: Integers  # numbered from 0 in order of appearance
     spellings: NDArray[np.int64]  # equal where the words are written alike
     tags: Bytes
-    flags: Bytes
+    flags: Flags
     texts: Integers  # which text the token is in
     starts: Integers  # in `joined`
     ends: Integers
@@ -42,7 +48,10 @@ class Tokens:
 
 
 class Chunks(NamedTuple):
-    """The runs of characters between spaces. Most have been met before, and are only looked up."""
+    """The runs of characters between spaces. Most have been met before, and are only looked up.
+
+    A mark before or after a word is a chunk of its own, so that the word is read only once.
+    """
 
     starts: Integers
     ends: Integers
@@ -52,13 +61,8 @@ class Chunks(NamedTuple):
 
 def tokenize(texts: Sequence[str], languages: Sequence[Language]) -> Tokens:
     """Split plain texts, each in its own language, into stemmed and tagged tokens."""
-    closing = f" {FIELD_END} "
-    joined = closing.join([*texts, ""])
-    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-    text_ends = (np.fromiter(map(len, texts), np.int64, len(texts)) + len(closing)).cumsum()
     # A string's hash differs from process to process, so no caller can aim two chunks at one key.
-    seeds = np.array([hash(language.code) for language in languages], np.int64)
-    chunks = split(codes, text_ends, seeds)
+    joined, chunks = chunked(texts, [hash(language.code) for language in languages])
 
     def read(places: NDArray[np.int64]) -> list[bytes]:
         spans = zip(*(column[places].tolist() for column in chunks[:3]), strict=True)
@@ -67,10 +71,14 @@ def tokenize(texts: Sequence[str], languages: Sequence[Language]) -> Tokens:
 
     records, chunk = CHUNKS.tokens(chunks.keys, read)
     flags, offsets = records["flags"].copy(), chunks.starts[chunk]
+    stems, spellings = numbered(records["stem"].copy()), records["spelling"].copy()
+    found = tags.tags_in_context(records["tag"].copy(), flags & ENDS_IN_S > 0)
+    if len(set(languages)) > 1:
+        stems = _across_languages(stems, spellings, np.flatnonzero(found < tags.ARTICLE))
     return Tokens(
-        stems=numbered(records["stem"].copy()),
-        spellings=records["spelling"].copy(),
-        tags=tags.tags_in_context(records["tag"].copy(), flags & ENDS_IN_S > 0),
+        stems=stems,
+        spellings=spellings,
+        tags=found,
         flags=flags,
         texts=chunks.texts[chunk],
         starts=offsets + records["start"],
@@ -80,12 +88,31 @@ def tokenize(texts: Sequence[str], languages: Sequence[Language]) -> Tokens:
     )
 
 
+def chunked(texts: Sequence[str], seeds: Sequence[int]) -> tuple[str, Chunks]:
+    """The texts as one string in which each ends with FIELD_END, and its chunks."""
+    closing = f" {FIELD_END} "
+    joined = closing.join([*texts, ""])
+    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+    text_ends = (np.fromiter(map(len, texts), np.int64, len(texts)) + len(closing)).cumsum()
+    return joined, split(codes, text_ends, np.array(seeds, np.int64))
+
+
+def _across_languages(stems: Integers, spellings: NDArray[np.int64], words: Indices) -> Integers:
+    """Stemmers differ, but a name that two languages write alike is one word."""
+    alike = numbered(spellings[words])
+    first_of_spelling = np.full(len(words), len(stems), np.int32)
+    np.minimum.at(first_of_spelling, alike, stems[words])
+    renamed = np.arange(len(stems), dtype=np.int32)
+    np.minimum.at(renamed, stems[words], first_of_spelling[alike])
+    return renamed[renamed][stems]
+
+
 @kernel
 def split(
     codes: NDArray[np.uint32], text_ends: NDArray[np.int64], seeds: NDArray[np.int64]
 ) -> Chunks:
     """`codes` are the texts' characters, and each text ends with a space."""
-    room = len(codes) // 2 + 1
+    room = len(codes)
     starts, ends, texts = (
         np.empty(room, np.int32),
         np.empty(room, np.int32),
@@ -94,14 +121,20 @@ def split(
     keys = np.empty(room, np.int64)
     count = start = 0
     for text, text_end in enumerate(text_ends):
-        key = seeds[text]
+        key, before = seeds[text], _SPACE
         for at in range(start, text_end):
-            if codes[at] >= len(_IS_SPACE) or not _IS_SPACE[codes[at]]:
+            kind = _KINDS[min(codes[at], len(_KINDS) - 1)]
+            if (
+                kind == _SPACE
+                or (kind == _LETTER and before == _OPENING and at == start + 1)
+                or (kind == _CLOSING and before == _LETTER and codes[at + 1] == ord(" "))
+            ):
+                starts[count], ends[count], texts[count], keys[count] = start, at, text, key
+                count += at > start
+                start, key = at + (kind == _SPACE), seeds[text]
+            if kind != _SPACE:
                 key = (key ^ key >> 32 ^ codes[at]) * 0x2545F4914F6CDD1D + 1
-                continue
-            starts[count], ends[count], texts[count], keys[count] = start, at, text, key
-            count += at > start
-            start, key = at + 1, seeds[text]
+            before = kind
     return Chunks(starts[:count], ends[:count], texts[:count], keys[:count])
 
 

@@ -1,5 +1,6 @@
 """What is known of a word."""
 
+import re
 import struct
 import threading
 import unicodedata
@@ -10,162 +11,191 @@ import numpy as np
 import regex
 import Stemmer
 
-from clustercar.text import tags
+from clustercar.text import tags, word_lists
 from clustercar.text.languages import Language
+from clustercar.text.segmentation import SCRIPTS, unspaced_tag, unspaced_words
 from clustercar.text.stop_words import ACRONYMS, stop_words
-from clustercar.text.word_lists import words
 
 # One token. Stems and spellings are hashes, which are only ever compared for equality.
 TOKEN = np.dtype(
     {
-        "names": ["stem", "spelling", "start", "end", "tag", "flags"],
-        "formats": ["<i8", "<i8", "<u2", "<u2", "u1", "u1"],
+        "names": ["stem", "spelling", "start", "end", "flags", "tag"],
+        "formats": ["<i8", "<i8", "<u2", "<u2", "<u2", "u1"],
     },
     align=True,
 )
-_pack = struct.Struct("<qqHHBB2x").pack
+_pack = struct.Struct("<qqHHHBx").pack
 
-JOINED, CAPITAL, FURNITURE, IDEOGRAPH, ENDS_IN_S, SHORT = (1 << n for n in range(6))
+JOINED = 1  # to the token before, as by a hyphen
+CAPITAL = 2
+GENERIC = 4  # what pages and shops often say of themselves
+UNSPACED = 8  # of a script that puts no space between words
+ENDS_IN_S = 16
+SHORT = 32  # one letter or ideograph
+CODE = 64  # has a digit
+AMOUNT = 128  # starts with one, as "64GB" does
+UNIT = 256
+UNLISTED = 512  # not a common word of the English lexicon
+MODIFIER = 1024  # mostly an adjective
+PREFERRED = 2048  # stands for a set of synonyms
 
 FIELD_END = "\x00"  # as a chunk of its own
 
 MAX_WORD_LENGTH = 50
+# Where suffixes pile up faster than a stemmer removes them, a stem is cut to this length.
+_STEM_LENGTHS = {"tr": 5}
 
-_LETTER = r"[[\p{L}\p{N}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{SCRIPTS}\p{{Katakana}}ー]]"
 _PIECE = regex.compile(
     rf"""(?V1x)
     (?P<address>(?:https?://|www\.)[!-~]+
       | (?<![\w.@-])[A-Za-z0-9][A-Za-z0-9.@-]*
         \.(?:com|COM|org|ORG|net|edu|gov|info|co\.[a-z]{{2}})\b[!-~]*)
-    | (?P<word>{_LETTER}+(?:(?:['’.&]|(?<=\d),(?=\d)(?<!\p{{L}}\d+,)){_LETTER}+)*(?:\+\+|\#)?
+    | (?P<word>(?:^\.(?=[A-Za-z]{{2}}))?
+        {_LETTER}+(?:(?:['’.&]|(?<=\d),(?=\d)(?<!\p{{L}}\d+,)){_LETTER}+)*(?:\+\+|\#|\+$)?
       | \p{{Katakana}}[\p{{Katakana}}ーｰﾞﾟ\p{{M}}]*)
-    | (?P<ideographs>\p{{Han}}+)
-    | (?P<hiragana>\p{{Hiragana}}+)
+    | (?P<unspaced>[[{SCRIPTS}]&&[\p{{L}}\p{{M}}\p{{N}}]]+)
     | (?P<joiner>(?<=\w)[-‐‑_](?=\w) | [®™\u00ad\u200b-\u200d])
     | (?P<mark>[^\p{{L}}\p{{N}}])
     """
 )
 _ELISION = regex.compile(r"(?i)(?:\p{L}|qu|un|[dn]ell|[ds][au]ll|all)['’](?=\p{L})")
+_DIGIT = re.compile(r"\d")
 _ELIDING = {"ca", "fr", "it"}
+# The dot of "İ" is among them. Vietnamese keeps its own, which tell its words apart.
 _ACCENTS = dict.fromkeys(range(0x300, 0x370)) | {ord("ı"): "i", ord("ß"): "ss"}
 _DASHES = {"-", "–", "—", "|", "--", "::", "·", "•", "»"}
-_PARTICLES = "".join(words("zh", "particles"))
+_BREAK = _pack(0, 0, 0, 0, 0, tags.BREAK)
 
 
 class Vocabulary:
     """Reads the words of one language."""
 
     def __init__(self, language: Language) -> None:
-        self.language = language
-        self._stop_words = stop_words(language.code)
+        self._code = code = language.code
+        self._stop_words, self._stem_length = stop_words(code), _STEM_LENGTHS.get(code)
         algorithm = language.name.lower()
         self.stemmer = Stemmer.Stemmer(algorithm, 0) if algorithm in Stemmer.algorithms() else None
+        self._lower = language.lower if code == "tr" else str.lower
         self._stemming = threading.Lock()
-        self._furniture = {self.stem(word) for word in words(language.code, "furniture")}
-        self._contractions = words(language.code, "contractions")
+        self._generic = {self.stem(word) for word in word_lists.words(code, "generic")}
+        self._contractions = word_lists.words(code, "contractions")
+        self._lexicon = tags.lexicon() if code == "en" else {}
+        self._flags = dict.fromkeys(word_lists.spellings("units"), UNIT)
+        self._flags |= dict.fromkeys(word_lists.colours() if code == "en" else (), MODIFIER)
+        # The word cache lets one thread read at a time, so its stemmer needs no lock.
+        is_plain = self.stemmer and not self._stem_length
+        self._stem_plainly = Stemmer.Stemmer(algorithm, 0).stemWord if is_plain else None
 
     def tokens(self, chunk: str) -> bytes:
         """The packed tokens of the text between two spaces: always at least one."""
-        if chunk.isascii() and chunk.isalpha():
-            return self._word(chunk, 0, 0)
-        if chunk[-1] in ",.:;!?)" and chunk.isascii() and chunk[:-1].isalpha():
-            return self._word(chunk[:-1], 0, 0) + _pack(0, 0, 0, 0, tags.BREAK, 0)
+        if chunk.isascii():
+            if chunk.isalnum():
+                return self._word(chunk, self._lower(chunk), 0, 0)
+            # Hyphens are the next most common, and need no pattern either.
+            head, _, tail = chunk.partition("-")
+            if head.isalnum() and tail.isalnum():
+                first = self._word(head, self._lower(head), 0, 0)
+                return first + self._word(tail, self._lower(tail), len(head) + 1, JOINED)
         return self._pieces(chunk)
 
     def stem(self, lower: str) -> str:
         if self.stemmer:
             with self._stemming:
                 lower = self.stemmer.stemWord(lower)
-        if not lower.isascii():
+        if not lower.isascii() and self._code != "vi":
             lower = unicodedata.normalize("NFD", lower).translate(_ACCENTS)
-        return lower[: self.language.stem_length] if lower.isalpha() else lower
+        return lower[: self._stem_length] if self._stem_length and lower.isalpha() else lower
 
     def _pieces(self, chunk: str) -> bytes:
         if chunk == "&":
-            return _pack(hash(" and"), hash(chunk), 0, 1, tags.LINK, 0)
+            return _pack(hash(" and"), hash(chunk), 0, 1, 0, tags.LINK)
         if chunk == FIELD_END:
-            return _pack(0, 0, 0, 0, tags.END, 0)
+            return _pack(0, 0, 0, 0, 0, tags.END)
         if chunk in _DASHES:
-            return _pack(0, 0, 0, 0, tags.DASH, 0)
+            return _pack(0, 0, 0, 0, 0, tags.DASH)
         packed: list[bytes] = []
         flags = 0
         for piece in _PIECE.finditer(chunk):
-            kind, text, (start, end) = piece.lastgroup, piece[0], piece.span()
+            kind = piece.lastgroup
             if kind == "joiner":
                 flags |= JOINED if packed else 0
                 continue
             if kind == "word":
-                packed.append(self._word(text, start, flags))
-            elif kind == "ideographs":
-                packed += self._ideographs(text, start, flags)
-            elif kind == "hiragana":
-                packed.append(
-                    _pack(hash(text), hash(text), start, end, self._kana_tag(text), flags)
-                )
+                packed.append(self._written_word(piece[0], piece.start(), flags))
+            elif kind == "unspaced":
+                packed += self._unspaced(piece[0], piece.start(), flags)
             else:
-                packed.append(_pack(0, 0, start, end, tags.BREAK, flags))
+                packed.append(_pack(0, 0, *piece.span(), flags, tags.BREAK))
             flags = 0
-        return b"".join(packed) or _pack(0, 0, 0, 0, tags.BREAK, 0)
+        return b"".join(packed) or _BREAK
 
-    def _ideographs(self, run: str, start: int, flags: int) -> Iterator[bytes]:
-        """Each is a token, so that whatever the hits repeat stands out as a word."""
-        stop_until = 0
-        for at, sign in enumerate(run):
-            if at + 1 < len(run) and at >= stop_until and run[at : at + 2] in self._stop_words:
-                stop_until = at + 2
-            if at < stop_until or sign in _PARTICLES:
-                tag = tags.LINK if sign == "的" else tags.STOP
-            else:
-                tag = tags.NOUN
-            yield _pack(hash(sign), hash(sign), start + at, start + at + 1, tag, flags | IDEOGRAPH)
-            flags = 0
+    def _unspaced(self, run: str, start: int, flags: int) -> Iterator[bytes]:
+        for word in unspaced_words(run):
+            flags |= UNSPACED | SHORT * (len(word) < 2)
+            yield _pack(hash(word), hash(word), start, start + len(word), flags, unspaced_tag(word))
+            start, flags = start + len(word), 0
 
-    def _kana_tag(self, run: str) -> int:
-        """Hiragana mostly spells particles and endings; a longer run may be a word."""
-        if run == "の":
-            return tags.LINK
-        return tags.STOP if len(run) <= 2 or run in self._stop_words else tags.VERB
-
-    def _word(self, word: str, start: int, flags: int) -> bytes:
-        code = self.language.code
-        if len(word) > MAX_WORD_LENGTH:
-            return _pack(0, 0, 0, 0, tags.BREAK, flags)
-        if code in _ELIDING and (article := _ELISION.match(word)):
+    def _written_word(self, word: str, start: int, flags: int) -> bytes:
+        """A word with whatever apostrophes, dots and letters it has."""
+        if self._code in _ELIDING and (article := _ELISION.match(word)):
             head, rest = word[: article.end()], word[article.end() :]
-            elided = _pack(hash(head[0].lower()), hash(head), start, start, tags.LINK, flags)
-            return elided + self._word(rest, start + len(head), 0)
+            elided = _pack(hash(head[0].lower()), hash(head), start, start, flags, tags.LINK)
+            return elided + self._written_word(rest, start + len(head), 0)
         word, contracted = self._without_ending(word)
-        lower = self.language.lower(word if word.isascii() else unicodedata.normalize("NFKC", word))
-        if contracted or (lower in self._stop_words and word not in ACRONYMS):
-            stem = f" {lower}"  # apart from real stems: "can" is not "cans"
-            tag = tags.function_word_tag(lower) if code == "en" else self._link_or_stop(lower)
+        lower = self._lower(word if word.isascii() else unicodedata.normalize("NFKC", word))
+        if contracted:
+            return self._stop_word(word, lower, start, flags)
+        return self._word(word, lower, start, flags)
+
+    def _word(self, word: str, lower: str, start: int, flags: int) -> bytes:
+        length = len(word)
+        if length > MAX_WORD_LENGTH:
+            return _pack(0, 0, 0, 0, flags, tags.BREAK)
+        if lower in self._stop_words and word not in ACRONYMS:
+            return self._stop_word(word, lower, start, flags)
+        if lower.isalpha() or not _DIGIT.search(lower):
+            if self._stem_plainly and lower.isascii() and "." not in lower:
+                stem = self._stem_plainly(lower)
+            else:  # "U.S.A" is "USA", but ".NET" is no "net".
+                stem = self.stem(lower[0] + lower[1:].replace(".", ""))
+            penn = self._lexicon.get(lower)
+            if penn == "NN" or penn == "NNS":
+                tag = tags.NOUN
+            else:
+                tag = tags.usual_tag(word, lower, self._code)
+                if tag == tags.ADJECTIVE:
+                    flags |= MODIFIER
+                elif not penn and stem not in self._lexicon:
+                    flags |= UNLISTED
+            if stem in self._generic and not (penn and lower.endswith("ing")):
+                flags |= GENERIC
+            flags |= self._flags.get(lower, 0)
+            if lower[-1] == "s":
+                flags |= ENDS_IN_S
+            if length < 2:
+                flags |= SHORT
         else:
-            numeric = lower.replace(".", "").replace(",", "").isdigit()
-            stem = lower if numeric else self.stem(lower.replace(".", ""))
-            tag = tags.NUMBER if numeric else tags.NOUN
-            if not numeric and word not in ACRONYMS:
-                tag = tags.usual_tag(word, lower, code)
-        flags |= (
-            CAPITAL * word[0].isupper()
-            | FURNITURE * (stem in self._furniture and not (code == "en" and lower.endswith("ing")))
-            | ENDS_IN_S * lower.endswith("s")
-            | SHORT * (len(lower) < 2 or (len(lower) == 2 and lower < "ɐ" and not word.isupper()))
-        )
-        return _pack(hash(stem), hash(word), start, start + len(word), tag, flags)
+            stem, tag = lower.replace(",", "."), tags.code_tag(lower)
+            flags |= CODE | AMOUNT * lower[0].isdigit()
+        if word[0].isupper():
+            flags |= CAPITAL
+        return _pack(hash(stem), hash(word), start, start + length, flags, tag)
+
+    def _stop_word(self, word: str, lower: str, start: int, flags: int) -> bytes:
+        tag = tags.function_word_tag(lower, self._code)
+        flags |= CAPITAL * word[0].isupper()
+        # The space keeps it apart from real stems: "can" is not "cans".
+        return _pack(hash(f" {lower}"), hash(word), start, start + len(word), flags, tag)
 
     def _without_ending(self, word: str) -> tuple[str, bool]:
         """Drop what follows an apostrophe if it is grammar; say whether a verb was contracted."""
         if word.isalnum():
             return word, False
         head, _, ending = word.replace("’", "'").rpartition("'")
-        if head and (self.language.code == "tr" or ending in ("s", "S")):
+        if head and (self._code == "tr" or ending in ("s", "S")):
             return word[: len(head)], False
         return word, bool(head) and ending.lower() in self._contractions
-
-    @staticmethod
-    def _link_or_stop(lower: str) -> int:
-        # With no tagger, the shortest stop words stand for articles and prepositions.
-        return tags.PREPOSITION if len(lower) <= 3 else tags.STOP
 
 
 @cache

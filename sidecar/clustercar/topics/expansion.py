@@ -9,7 +9,7 @@ from clustercar.text.languages import Language
 from clustercar.text.noun_phrases import noun_phrases
 from clustercar.text.tags import ARTICLE
 from clustercar.text.tokens import tokenize
-from clustercar.text.words import IDEOGRAPH
+from clustercar.text.words import UNSPACED
 
 OUTSIDE_PHRASE_WEIGHT = 0.5
 PAIR_WEIGHT = 0.2
@@ -35,7 +35,7 @@ def variants(query: str, language: str | Language) -> list[Variant]:
     in_phrase = {at for start, length in spans for at in range(start, start + length)}
     found = []
     for at, (tag, flags) in enumerate(zip(tokens.tags, tokens.flags, strict=True)):
-        if tag < ARTICLE and not flags & IDEOGRAPH:
+        if tag < ARTICLE and not flags & UNSPACED:
             word = tokens.written(at, 1)
             forms = other_forms(word.lower())[:MAX_OTHER_FORMS] if spoken.code == "en" else []
             found.append(
@@ -43,6 +43,6 @@ def variants(query: str, language: str | Language) -> list[Variant]:
             )
         if {at, at + 1} <= in_phrase:
             # A pair of ideographs is a word.
-            weight = 1.0 if flags & IDEOGRAPH else PAIR_WEIGHT
+            weight = 1.0 if flags & UNSPACED else PAIR_WEIGHT
             found.append(Variant(tokens.written(at, 2), weight, is_phrase=True))
     return sorted(dict.fromkeys(found), key=lambda variant: -variant.weight)

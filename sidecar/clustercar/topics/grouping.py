@@ -6,25 +6,29 @@ import numpy as np
 
 from clustercar.compiled import kernel
 from clustercar.text.tags import ARTICLE
-from clustercar.text.tokens import Floats, Integers
+from clustercar.text.tokens import Floats, Indices, Integers, Mask
+from clustercar.text.words import PREFERRED, UNLISTED, UNSPACED
 from clustercar.topics import neighbours, terms
-from clustercar.topics.candidates import candidates
+from clustercar.topics.candidates import Candidates, candidates, least_hits
+from clustercar.topics.constants import Constants
+from clustercar.topics.exactness import are_goods, are_prose, exact_stems
 from clustercar.topics.groups import Group
-from clustercar.topics.labels import Labeller
+from clustercar.topics.labels import Labeller, second_spelling
 from clustercar.topics.linkage import average_link
-from clustercar.topics.naming import Names, Naming, name_groups, names
-from clustercar.topics.neighbours import HitProfiles, Vectors, product
+from clustercar.topics.members import closest_groups, label_loose_hits, rejoined, trimmed
+from clustercar.topics.naming import Names, mark_kin, name_groups, names
+from clustercar.topics.neighbours import HitProfiles, group_likeness, product
 from clustercar.topics.roles import Roles, roles_in
 from clustercar.topics.window import Window
 
-MIN_LIKENESS = 0.19
 TINY_SIZE, TINY_SHARE = 4, 0.04  # in hits, and of the window
-MIN_TINY_STRENGTH = 0.55
-NAME_PULL = 0.2  # added to a hit's likeness with a group whose phrase it holds
-UNNAMED_PER_NAMED = 0.3  # hits of a group that hold none of its phrases, for each that holds one
 # Groups form around this many phrases, however many are shown.
 FORMING_PHRASES = 3
 SPARE_GROUPS = 10  # some topics find no name, or lose their hits to others
+MANY_GOODS = 50
+MAX_RELABELLINGS = 3
+# In prose, one common word that this share of a large window holds tells a reader nothing.
+BROAD_SHARE, MIN_BROAD_HITS = 0.5, 20
 
 
 class Limits(NamedTuple):
@@ -32,86 +36,152 @@ class Limits(NamedTuple):
     min_group_size: int
     max_phrases: int
     max_label_words: int
+    exact_labels: bool = False
 
 
 def default_groups(
-    window: Window, labeller: Labeller, vectors: Vectors | None, limits: Limits
+    window: Window,
+    labeller: Labeller,
+    embeddings: Floats | None,
+    limits: Limits,
+    constants: Constants,
 ) -> list[Group]:
     """Groups, largest first. No hit is in two, and each lists its hits in their given order."""
     roles = roles_in(window)
     phrases = candidates(window, roles, labeller, limits.max_label_words)
-    holders = terms.postings(roles.stems, roles.hits, (roles.tags < ARTICLE).astype(np.float32))
-    known = names(phrases, roles, holders)
+    is_goods = limits.exact_labels or are_goods(roles)
+    known = known_names(phrases, roles, is_goods, constants)
+    # Two of many offers share all kinds of things by chance.
+    least = max(least_hits(window.size), 3 if is_goods and window.size >= MANY_GOODS else 2)
+    limits = limits._replace(min_group_size=max(limits.min_group_size, least))
     anchors = neighbours.choose_anchors(window.size)
-    profiles = _profiles(window, roles, anchors, vectors)
+    profiles = _profiles(window, roles, anchors, embeddings, constants)
+    topic_of, likeness = _formed(known, profiles, anchors, limits.max_groups, constants)
 
-    group_of, closeness = _formed(known, profiles, anchors, limits.max_groups)
-    if window.size > len(anchors):
-        group_of = _with_missed_topics(known, group_of, limits.max_groups)
-    group_of, count = largest(group_of, limits.max_groups, limits.min_group_size)
+    spans = list(zip(phrases.places.tolist(), phrases.lengths.tolist(), strict=True))
 
-    naming = name_groups(known, group_of, count, max(FORMING_PHRASES, limits.max_phrases))
-    groups, places, lengths = [], phrases.places, phrases.lengths
-    for own, hits in zip(
-        naming.chosen[:, : limits.max_phrases].tolist(),
-        _members(group_of, naming, closeness),
-        strict=True,
-    ):
-        if len(hits) >= limits.min_group_size:
-            shown = tuple(labeller.shown(places.item(n), lengths.item(n)) for n in own if n >= 0)
-            score = len(hits) + sum(hits.values()) / len(hits)
-            groups.append(Group(shown[0], shown, round(score, 3), tuple(sorted(hits))))
+    def shown(name: int) -> str:
+        return labeller.shown(*spans[name])
+
+    leeway = 1.0 if embeddings is None else constants.embedding_leeway
+    if 2 * np.count_nonzero(roles.flags & UNSPACED) > window.end:
+        leeway = max(leeway, constants.ideograph_leeway)
+    for _ in range(MAX_RELABELLINGS):
+        group_of, labels = _labelled(known, topic_of, likeness, leeway, limits, constants)
+        if (twin := second_spelling(list(map(shown, labels.tolist())))) is None:
+            break
+        banned = np.zeros(len(known.appeal), np.bool_)
+        mark_kin(known, labels.item(twin), banned)
+        known = known._replace(label_appeal=known.label_appeal * ~banned)
+    if not len(labels):
+        return []
+
+    likeness = group_likeness(profiles, group_of, len(labels))
+    group_of = rejoined(known, labels, group_of, likeness)
+    closeness = likeness[group_of, np.arange(window.size)].clip(0, 0.999)
+    sums = np.bincount(group_of + 1, closeness)[1:].tolist()
+    members: list[list[int]] = [[] for _ in range(len(labels) + 1)]
+    for hit, group in enumerate(group_of.tolist()):
+        members[group].append(hit)
+    chosen = name_groups(known, group_of, labels, limits.max_phrases, constants).chosen.tolist()
+    groups = []
+    for own, hits, total in zip(chosen, members, sums, strict=False):
+        said = tuple([shown(name) for name in own if name >= 0])
+        groups.append(Group(said[0], said, round(len(hits) + total / len(hits), 3), tuple(hits)))
     return sorted(groups, key=lambda group: -group.score)
 
 
+def known_names(phrases: Candidates, roles: Roles, all_exact: bool, constants: Constants) -> Names:
+    """Each candidate with its hits and its appeal as a label."""
+    holders = terms.postings(roles.stems, roles.hits, (roles.tags < ARTICLE).astype(np.float32))
+    is_prose = are_prose(roles)
+    everything = np.ones(len(roles.stems), np.bool_)
+    exact = everything if all_exact else exact_stems(roles, is_prose)
+    known = names(phrases, roles, holders, exact, constants.longer_label_appeal)
+    if is_prose:
+        most = max(MIN_BROAD_HITS, BROAD_SHARE * (roles.hits.item(-1) + 1))
+        is_common = roles.flags[phrases.places] & (UNLISTED | PREFERRED) == 0
+        known.label_appeal[is_common & (phrases.lengths == 1) & (phrases.hit_counts > most)] = 0
+    return known
+
+
+def _labelled(
+    known: Names,
+    topic_of: Integers,
+    likeness: Floats,
+    leeway: float,
+    limits: Limits,
+    constants: Constants,
+) -> tuple[Integers, Integers]:
+    """Each hit's group or -1, and each group's label. The groups are numbered by falling size."""
+    count = len(likeness)
+    labels, group_of = _unlabelled(limits.max_groups + SPARE_GROUPS), topic_of.copy()
+    if count:
+        naming = name_groups(known, topic_of, labels[:count], FORMING_PHRASES, constants)
+        labels[:count] = own = naming.chosen[:, 0].copy()
+        quotas = leeway * constants.unnamed_per_named, leeway * constants.unlabelled_per_labelled
+        group_of = rejoined(
+            known, own, trimmed(known, naming, topic_of, likeness, quotas), likeness
+        )
+        sizes = np.bincount(group_of + 1, minlength=count + 1)[1:]
+        labels[:count][
+            (sizes < 2) | _are_chance(sizes, naming.strength, len(group_of), constants)
+        ] = -1
+        group_of[labels[group_of] < 0] = -1
+    label_loose_hits(known, group_of, labels, _tiny_size(len(group_of)), constants)
+    ranked, count = largest(group_of, limits.max_groups, limits.min_group_size)
+    kept = _unlabelled(count + 1)
+    kept[ranked] = labels[group_of]
+    return ranked, kept[:count]
+
+
 def _profiles(
-    window: Window, roles: Roles, anchors: Integers, vectors: Vectors | None
+    window: Window, roles: Roles, anchors: Integers, embeddings: Floats | None, constants: Constants
 ) -> HitProfiles:
-    weights = terms.token_weights(roles)
-    found = terms.postings(terms.terms_of(roles.stems, roles.flags), roles.hits, weights)
-    direct = neighbours.cosines(terms.unit_vectors(found, window.size), anchors, window.size)
-    if vectors is not None:
-        direct = neighbours.with_embeddings(direct, anchors, vectors)
-    return neighbours.profiles(direct, anchors)
+    found = terms.weighted_terms(window.tokens, roles, constants)
+    vectors = terms.unit_vectors(found, window.size, constants.repeat_power)
+    direct = neighbours.cosines(vectors, anchors, window.size)
+    if embeddings is not None:
+        direct = neighbours.with_embeddings(direct, anchors, embeddings, constants)
+    profiles = neighbours.profiles(direct, anchors, constants)
+    # Copies of a hit must fare alike, or the groups would depend on which of them came first.
+    copies = np.flatnonzero(window.originals != np.arange(window.size))
+    if embeddings is not None:
+        copies = copies[(embeddings[copies] == embeddings[window.originals[copies]]).all(axis=1)]
+    if len(copies):
+        profiles.mixes[copies] = profiles.mixes[window.originals[copies]]
+        profiles.echoes[:, copies] = profiles.echoes[:, window.originals[copies]]
+    return profiles
 
 
 def _formed(
-    known: Names, profiles: HitProfiles, anchors: Integers, max_groups: int
+    known: Names, profiles: HitProfiles, anchors: Integers, max_groups: int, constants: Constants
 ) -> tuple[Integers, Floats]:
-    """Each hit's group or -1, and its mean likeness with that group."""
+    """Each hit's group or -1, and group by hit, its mean likeness with the group's topic."""
     size = len(profiles.mixes)
-    group_of, count = largest(_topics(profiles, anchors), max_groups + SPARE_GROUPS, 2)
+    topic_of = _topics(profiles, anchors, constants.min_likeness)
+    group_of, count = largest(topic_of, max_groups + SPARE_GROUPS, 2)
     if size > len(anchors) and count:
-        group_of = _assigned(_likeness(profiles, group_of, count))
-    group_of, count = largest(_nameable(known, group_of, count), max_groups, 2)
-    if not count:
-        # Nothing sets the hits apart, but they may have a phrase in common.
-        holds = name_groups(known, np.zeros(size, np.int32), 1, 1).holds
-        return holds[:, 0].astype(np.int32) - 1, np.zeros(size, np.float32)
-    likeness = _likeness(profiles, group_of, count)
-    holds = name_groups(known, group_of, count, FORMING_PHRASES).holds
-    group_of = _assigned(likeness + NAME_PULL * holds)
-    return group_of, likeness[np.arange(size), group_of].clip(0, 0.999)
+        no_pull = np.zeros((size, count), np.bool_)
+        likeness = group_likeness(profiles, group_of, count)
+        group_of = closest_groups(likeness, no_pull, 0.0, constants.min_closeness)
+    group_of, count = largest(_nameable(known, group_of, count, constants), max_groups, 2)
+    likeness = group_likeness(profiles, group_of, count)
+    if count:
+        holds = name_groups(known, group_of, _unlabelled(count), FORMING_PHRASES, constants).holds
+        group_of = closest_groups(likeness, holds, constants.name_pull, constants.min_closeness)
+    return group_of, likeness
 
 
-def _with_missed_topics(known: Names, group_of: Integers, max_groups: int) -> Integers:
-    """A small topic may have no two anchors. It shows as a phrase that mostly loose hits hold."""
-    group_of = group_of.copy()
-    as_one_group = np.where(group_of < 0, np.int32(0), np.int32(-1))
-    for name in name_groups(known, as_one_group, 1, max_groups).chosen[0].tolist():
-        if name >= 0:
-            hits = known.hits[known.bounds[name] : known.bounds[name + 1]]
-            loose = hits[group_of[hits] < 0]
-            if 2 * len(loose) > len(hits):
-                group_of[loose] = group_of.max() + 1
-    return group_of
+def _unlabelled(count: int) -> Integers:
+    return np.full(count, -1, np.int32)
 
 
-def _topics(profiles: HitProfiles, anchors: Integers) -> Integers:
+def _topics(profiles: HitProfiles, anchors: Integers, min_likeness: float) -> Integers:
     """A topic for each anchor, and -1 for the other hits."""
-    likeness = product(profiles.echoes.take(anchors, 0), profiles.mixes.take(anchors, 0).T.copy())
+    likeness = product(profiles.mixes.take(anchors, 0), profiles.echoes.take(anchors, 1))
     # Where all hits are alike, only what is more alike than the mean makes a topic.
-    threshold = max(MIN_LIKENESS, min(float(likeness.sum()) / likeness.size, 0.99))
+    threshold = max(min_likeness, min(float(likeness.sum()) / likeness.size, 0.99))
     topic_of = np.full(len(profiles.mixes), -1, np.int32)
     topic_of[anchors] = average_link(likeness, threshold)
     return topic_of
@@ -133,40 +203,17 @@ def largest(group_of: Integers, most: int, least_size: int) -> tuple[Integers, i
     return numbers[group_of], count
 
 
-def _nameable(known: Names, group_of: Integers, count: int) -> Integers:
+def _nameable(known: Names, group_of: Integers, count: int, constants: Constants) -> Integers:
     """Dissolve the groups that find no label, and the tiny ones that a chance word has made."""
-    strength = name_groups(known, group_of, count, 1).strength
+    strength = name_groups(known, group_of, _unlabelled(count), 1, constants).strength
     sizes = np.bincount(group_of + 1, minlength=count + 1)[1:]
-    tiny = sizes <= min(TINY_SIZE, TINY_SHARE * len(group_of))
-    kept = strength > np.where(tiny, MIN_TINY_STRENGTH, 0)
+    kept = ~_are_chance(sizes, strength, len(group_of), constants)
     return np.where(np.append(kept, False)[group_of], group_of, -1)
 
 
-def _likeness(profiles: HitProfiles, group_of: Integers, count: int) -> Floats:
-    """Hit by group: the mean likeness with the group's members."""
-    members = (group_of == np.arange(count)[:, None]).astype(np.float32)
-    members /= np.maximum(members.sum(axis=1, keepdims=True), 1)
-    return product(profiles.echoes, product(members, profiles.mixes).T.copy())
+def _are_chance(sizes: Indices, strength: Floats, window_size: int, constants: Constants) -> Mask:
+    return strength <= (sizes <= _tiny_size(window_size)) * constants.min_tiny_strength
 
 
-def _assigned(likeness: Floats) -> Integers:
-    best = likeness.argmax(axis=1).astype(np.int32)
-    return np.where(likeness.max(axis=1) > MIN_LIKENESS, best, -1)
-
-
-def _members(group_of: Integers, naming: Naming, closeness: Floats) -> list[dict[int, float]]:
-    """Each group's hits and their closeness. Few of those that hold none of its phrases stay."""
-    named: list[dict[int, float]] = [{} for _ in naming.chosen]
-    unnamed: list[list[tuple[int, float]]] = [[] for _ in naming.chosen]
-    hits = np.flatnonzero(group_of >= 0)
-    groups = group_of[hits]
-    columns = hits, groups, naming.holds[hits, groups], closeness[hits]
-    for hit, group, holds, close in zip(*(column.tolist() for column in columns), strict=True):
-        if holds:
-            named[group][hit] = close
-        else:
-            unnamed[group].append((hit, close))
-    for members, others in zip(named, unnamed, strict=True):
-        others.sort(key=lambda other: -other[1])
-        members.update(others[: round(len(members) * UNNAMED_PER_NAMED)])
-    return named
+def _tiny_size(window_size: int) -> int:
+    return min(TINY_SIZE, int(TINY_SHARE * window_size))

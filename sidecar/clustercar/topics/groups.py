@@ -9,3 +9,4 @@ class Group:
     phrases: tuple[str, ...]  # the label first
     score: float
     hits: tuple[int, ...]  # positions in the texts that were clustered
+    groups: tuple["Group", ...] = ()  # parts of it, where they were asked for

@@ -4,15 +4,22 @@ import fnmatch
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import combinations
 
+from clustercar.text import word_lists
+from clustercar.text.casing import Casing
 from clustercar.text.languages import Language
 from clustercar.text.stop_words import ACRONYMS, stop_words
+from clustercar.text.tags import lexicon
 from clustercar.text.tokens import Tokens
+from clustercar.text.words import PREFERRED
 
 _WILDCARDS = {"*": "*", "?": "?", "+": "?*"}
 # Capitals are kept for what may be an acronym or a code.
 _SHOUTED = re.compile(r"[^\W\d]{6}|[^\W\d]{4} [^\W\d]{4}")
 _LONG_WORD = re.compile(r"\b[^\W\d]{4,}\b")
+_LONGEST_KEPT_WHOLE = 3
+_UNITS = word_lists.spellings("units")
 _INITIALS = re.compile(r"(?:[^\W\d]\.)+[^\W\d]")
 
 
@@ -39,23 +46,71 @@ class Labeller:
         return not self.filters.match("".join(self._letters.get(word, "_") for word in words))
 
     def shown(self, place: int, length: int) -> str:
-        language = self._tokens.languages[self._tokens.texts.item(place)]
-        return _cased(self._tokens.written(place, length), language)
+        tokens = self._tokens
+        written = tokens.written(place, length)
+        if length == 1 and tokens.flags.item(place) & PREFERRED and not written.islower():
+            return written
+        return _cased(written, tokens.languages[tokens.texts.item(place)])
+
+
+def second_spelling(labels: Sequence[str]) -> int | None:
+    """The later of two labels of which one abbreviates the other, as "UHD" does "Ultra HD"."""
+    spellings = list(map(_spellings, labels))
+    shared = frozenset.intersection(*(words for words, _ in spellings)) if labels else frozenset()
+    words_so_far: set[str] = set()
+    short_so_far: set[str] = set()
+    for number, (words, short_forms) in enumerate(spellings):
+        if (words - shared) & short_so_far or (short_forms - shared) & words_so_far:
+            return number
+        words_so_far |= words
+        short_so_far |= short_forms
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _spellings(label: str) -> tuple[frozenset[str], frozenset[str]]:
+    """Its words, and the words that could stand for a run of them."""
+    words = _folded_words(label.replace("-", " "))
+    forms = set()
+    for start, end in combinations(range(len(words)), 2):
+        initials = "".join(word[0] for word in words[start:end])
+        forms |= {initials + words[end][0], "".join(words[start : end + 1])}
+        if len(words[end]) <= _LONGEST_KEPT_WHOLE:
+            forms.add(initials + words[end])
+    # Two letters could stand for anything, unless they are the whole label.
+    own = frozenset(word for word in words if len(word) > 2 or len(words) == 1)
+    return own, frozenset(forms - own)
 
 
 @lru_cache(maxsize=4096)
 def _cased(written: str, language: Language) -> str:
-    """English is put in title case; elsewhere the first letter rises. "iPod" stays as it is."""
+    """English is put in title case; elsewhere the first letter rises. "iPod" stays as it is.
+
+    Acronyms, codes and units in lower case are written as they usually are.
+    """
     if written.isupper() and _SHOUTED.search(written):
         written = _LONG_WORD.sub(lambda word: word[0][0] + language.lower(word[0][1:]), written)
     english = language.code == "en"
-    words, small = written.split(" "), stop_words("en")
+    # German raises its nouns, which a title in lower case does not show.
+    raises_all = english or (language.code == "de" and written.islower())
+    words, small = written.replace("_", " ").split(" "), stop_words(language.code)
+    usual = Casing(())(" ".join(words).lower()).split(" ") if written.isascii() else words
     for number, word in enumerate(words):
-        if english and number and word.lower() in small and word not in ACRONYMS:
-            words[number] = word.lower()
-        elif word.islower() and (english or not number):
-            words[number] = language.capitalize(word)
+        if number and word.lower() in small and word not in ACRONYMS:
+            is_letter = len(word) == 1 and number == len(words) - 1
+            words[number] = word.lower() if english and not is_letter else word
+        elif word.islower() and not word.startswith("."):
+            if english and len(word) <= 3 and word.isalpha() and not _is_listed(word):
+                words[number] = word.upper()
+            elif usual[number] != word and (english or usual[number] != word.title()):
+                words[number] = usual[number]
+            elif (raises_all or not number) and not words[number - 1][-1].isdigit() * number:
+                words[number] = language.capitalize(word)
     return " ".join(words) + ("." if "." in written and _INITIALS.fullmatch(words[-1]) else "")
+
+
+def _is_listed(lower: str) -> bool:
+    return lower in lexicon() or lower.title() in lexicon() or lower in _UNITS
 
 
 def _folded_words(text: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustercar.compiled import kernel
+from clustercar.compiled import inner_kernel, kernel
 from clustercar.text.tokens import Floats, Integers
 
 
@@ -43,7 +43,7 @@ def average_link(likeness: Floats, threshold: float) -> Integers:
     return cluster_of
 
 
-@kernel
+@inner_kernel
 def _merge(between: Floats, sizes: Floats, cluster_of: Integers, kept: int, gone: int) -> None:
     share = sizes[gone] / (sizes[kept] + sizes[gone])
     for other in range(len(sizes)):

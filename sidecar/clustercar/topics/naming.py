@@ -5,17 +5,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.compiled import kernel
+from clustercar.compiled import inner_kernel, kernel, lean_kernel
 from clustercar.text.tags import ARTICLE
 from clustercar.text.tokens import Floats, Integers, Mask, numbered
+from clustercar.text.words import PREFERRED
 from clustercar.topics.candidates import Candidates
+from clustercar.topics.constants import Constants
 from clustercar.topics.roles import Roles
 from clustercar.topics.terms import TermPostings
 
-MIN_PRECISION = 0.3  # the least share of a phrase's hits that must lie in the group it names
-LONGER_LABEL_APPEAL = 1.6
-LABEL_COVER_POWER = 0.8  # below 1, a label may cover fewer hits if it reads better
-PHRASE_APPEAL_POWER = 0.4  # the phrases after the label are there to cover the other hits
+MAX_PHRASE_LENGTH = 16
+MIN_STRENGTH = 0.25  # of a label: its appeal times its precision
+PREFERRED_APPEAL = 1.5  # of the label of a set of synonyms
 NEW_WORDS_WORTH = 0.1  # of a hit that is covered already, to a phrase that says something new
 
 
@@ -25,8 +26,11 @@ class Names(NamedTuple):
     bounds: Integers
     hits: Integers
     appeal: Floats
+    label_appeal: Floats  # as a group's first phrase
     words: NDArray[np.int64]  # a bit for each word, to tell quickly that two names share none
     senses: Integers  # "Cars" and "Jaguar Car" have one sense where the query is "jaguar"
+    stems: Integers  # name by place: its words but the query's, then -1
+    exact: Mask  # whether its group may hold only hits of which it is true
 
 
 class Naming(NamedTuple):
@@ -36,19 +40,30 @@ class Naming(NamedTuple):
 
 
 @kernel
-def names(phrases: Candidates, roles: Roles, holders: TermPostings) -> Names:
+def names(
+    phrases: Candidates,
+    roles: Roles,
+    holders: TermPostings,
+    exact_stems: Mask,
+    longer_appeal: float,
+) -> Names:
     """Find the hits of each phrase; `holders` has the hits of each stem."""
     stems, tags = roles.stems, roles.tags
     rarest = np.empty(len(phrases.places), np.int32)
     words, senses = np.zeros(len(rarest), np.int64), np.zeros(len(rarest), np.int64)
+    own = np.full((len(rarest), MAX_PHRASE_LENGTH), -1, np.int32)
+    exact = np.zeros(len(rarest), np.bool_)
     room = 0
     for name, place in enumerate(phrases.places):
-        fewest = len(stems)
+        fewest, filled = len(stems), 0
         for at in range(place, place + phrases.lengths[name]):
             count = holders.bounds[stems[at] + 1] - holders.bounds[stems[at]]
             if tags[at] < ARTICLE and count < fewest:
                 rarest[name], fewest = stems[at], count
             if tags[at] < ARTICLE and not roles.asked[at]:
+                own[name, filled] = stems[at]
+                filled += 1
+                exact[name] |= exact_stems[stems[at]]
                 words[name] |= 1 << stems[at] % 61
                 # A sum of hashes, so that the order of the words does not matter.
                 scattered = (stems[at] + 1) * 0x2545F4914F6CDD1D
@@ -66,14 +81,25 @@ def names(phrases: Candidates, roles: Roles, holders: TermPostings) -> Names:
                 others = holders.hits[holders.bounds[stems[at]] : holders.bounds[stems[at] + 1]]
                 end = start + _keep_shared(hits[start:end], others)
         bounds[name + 1] = end
-        if phrases.lengths[name] > 1:
+        if roles.flags[place] & PREFERRED and phrases.lengths[name] == 1:
+            appeal[name] *= PREFERRED_APPEAL * longer_appeal
+        elif phrases.lengths[name] > 1:
             # Words that are seldom written together are no real phrase.
             together = phrases.hit_counts[name] / max(end - start, phrases.hit_counts[name])
-            appeal[name] *= LONGER_LABEL_APPEAL * np.sqrt(together)
-    return Names(bounds, hits[: bounds[-1]], appeal, words, numbered(senses))
+            appeal[name] *= longer_appeal * np.sqrt(together)
+    return Names(
+        bounds,
+        hits[: bounds[-1]],
+        appeal,
+        appeal * phrases.standing,
+        words,
+        numbered(senses),
+        own,
+        exact,
+    )
 
 
-@kernel
+@inner_kernel
 def _keep_shared(hits: Integers, others: Integers) -> int:
     """Move the hits that are among `others` to the front, and count them. Both are sorted."""
     count = low = 0
@@ -89,27 +115,43 @@ def _keep_shared(hits: Integers, others: Integers) -> int:
 
 
 @kernel
-def name_groups(known: Names, group_of: Integers, group_count: int, most: int) -> Naming:
+def name_groups(
+    known: Names, group_of: Integers, labels: Integers, most: int, constants: Constants
+) -> Naming:
     """Groups choose in their order, each the best name for the hits that its others leave out.
 
-    No sense is used twice, and a name that is true of every hit sets no group apart.
+    `labels` has the name that each group has already, or -1. No sense is used twice, no label is
+    part of another, and a name that is true of every hit sets no group apart.
     """
+    group_count = len(labels)
     inside = np.zeros((group_count, len(known.appeal)), np.int32)
     for name in range(len(known.appeal)):
         for at in range(known.bounds[name], known.bounds[name + 1]):
             if group_of[known.hits[at]] >= 0:
                 inside[group_of[known.hits[at]], name] += 1
+    sizes = np.zeros(group_count + 1, np.int64)
+    for group in group_of:
+        sizes[group] += 1
     chosen = np.full((group_count, most), -1, np.int32)
     holds = np.zeros((len(group_of), group_count), np.bool_)
     strength = np.zeros(group_count, np.float32)
-    used = np.zeros(len(known.appeal), np.bool_)
+    used, taken = np.zeros(len(known.appeal), np.bool_), np.zeros(len(known.appeal), np.bool_)
     said = np.zeros(group_count, np.int64)
+    for label in labels:
+        if label >= 0:
+            mark_kin(known, label, taken)
     # Every group has its label before any takes a second phrase.
     for rank in range(most):
         for group in range(group_count):
             if rank and chosen[group, rank - 1] < 0:
                 continue
-            name = _best_name(known, inside[group], group_of, group, holds, used, said[group])
+            name, size = labels[group], sizes[group]
+            if rank:
+                name = _best_phrase(
+                    known, inside[group], group_of, group, size, holds, used, said[group], constants
+                )
+            elif name < 0:
+                name = best_label(known, inside[group], size, len(group_of), taken, constants)
             if name >= 0:
                 chosen[group, rank], used[known.senses[name]] = name, True
                 hits = known.hits[known.bounds[name] : known.bounds[name + 1]]
@@ -117,40 +159,93 @@ def name_groups(known: Names, group_of: Integers, group_count: int, most: int) -
                     holds[hit, group] = True
                 said[group] |= known.words[name]
                 if rank == 0:
-                    strength[group] = known.appeal[name] * inside[group, name] / len(hits)
+                    mark_kin(known, name, taken)
+                    strength[group] = known.label_appeal[name] * inside[group, name] / len(hits)
     return Naming(chosen, holds, strength)
 
 
-@kernel
-def _best_name(
+@lean_kernel
+def mark_kin(known: Names, label: int, marks: Mask) -> None:
+    """Mark the names with no word that `label` lacks, and if it is exact, those with all it has."""
+    for name, words in enumerate(known.words):
+        both = words & known.words[label]
+        if both == words or both == known.words[label]:
+            one, other = known.stems[name], known.stems[label]
+            marks[name] |= _is_within(one, other) or (known.exact[label] and _is_within(other, one))
+
+
+@inner_kernel
+def _is_within(part: Integers, whole: Integers) -> bool:
+    for stem in part:
+        if stem < 0:
+            break
+        found = False
+        for other in whole:
+            found |= other == stem
+        if not found:
+            return False
+    return True
+
+
+@inner_kernel
+def _precision(known: Names, name: int, count: int, window_size: int, least: float) -> float:
+    """The share of a name's hits that are these `count`, or 0 where it could not name them."""
+    total = known.bounds[name + 1] - known.bounds[name]
+    if count < 2 or count < least * total or count < total == window_size:
+        return 0.0
+    return float(count / total)
+
+
+@inner_kernel
+def best_label(
+    known: Names, inside: Integers, size: int, window_size: int, taken: Mask, constants: Constants
+) -> int:
+    """For a group of `size` hits (0: any number), of which `inside[n]` hold name `n`; or -1."""
+    best, best_worth = -1, 0.0
+    for name, count in enumerate(inside):
+        if count < 2 or taken[name]:
+            continue
+        worth = (
+            _precision(known, name, count, window_size, constants.min_precision)
+            * known.label_appeal[name]
+        )
+        if worth < MIN_STRENGTH:
+            continue
+        worth *= count**constants.label_cover_power
+        if known.exact[name] and size:
+            worth *= (count / size) ** constants.exact_cover_power
+        if worth > best_worth:
+            best, best_worth = name, worth
+    return best
+
+
+@inner_kernel
+def _best_phrase(
     known: Names,
     inside: Integers,
     group_of: Integers,
     group: int,
+    size: int,
     holds: Mask,
     used: Mask,
     said: int,
+    constants: Constants,
 ) -> int:
     best, best_worth = -1, 0.0
-    least_news = NEW_WORDS_WORTH * np.count_nonzero(group_of == group) / 2
+    least_news = NEW_WORDS_WORTH * size / 2
     for name, count in enumerate(inside):
         if count < 2 or used[known.senses[name]]:
             continue
-        start, end = known.bounds[name], known.bounds[name + 1]
-        precision = count / (end - start)
-        if precision < MIN_PRECISION or count < end - start == len(group_of):
-            continue
-        appeal = precision * known.appeal[name]
-        if not said:
-            worth = count**LABEL_COVER_POWER * appeal
-        else:
-            gain = 0
-            for at in range(start, end):
-                gain += group_of[known.hits[at]] == group and not holds[known.hits[at], group]
-            news = 0.0 if said & known.words[name] else NEW_WORDS_WORTH * count
-            worth = (
-                (gain + news) * appeal**PHRASE_APPEAL_POWER if gain or news >= least_news else 0.0
-            )
-        if worth > best_worth:
-            best, best_worth = name, worth
+        appeal = (
+            _precision(known, name, count, len(group_of), constants.min_precision)
+            * known.appeal[name]
+        )
+        gain = 0
+        for at in range(known.bounds[name], known.bounds[name + 1] if appeal else 0):
+            gain += group_of[known.hits[at]] == group and not holds[known.hits[at], group]
+        news = 0.0 if said & known.words[name] else NEW_WORDS_WORTH * count
+        if appeal and (gain or news >= least_news):
+            worth = (gain + news) * appeal**constants.phrase_appeal_power
+            if worth > best_worth:
+                best, best_worth = name, worth
     return best

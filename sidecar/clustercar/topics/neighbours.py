@@ -8,25 +8,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from clustercar.compiled import kernel
+from clustercar.compiled import kernel, vector_kernel
 from clustercar.errors import InputError
 from clustercar.text.tokens import Floats, Integers
+from clustercar.topics.constants import Constants
 from clustercar.topics.terms import TermPostings
 
 MAX_ANCHORS = 200
-OWN_WEIGHT = 0.3  # of a hit among its own neighbours
-COMMON_SHARE = 0.45  # how much of the mean hit is taken from every hit
-EMBEDDING_SHARE = 0.3
+MAX_EMBEDDING_SHARE = 0.95
+TRUSTED_NEIGHBOUR = 3  # The cosine with it tells how tightly the embeddings cluster.
 
-Vectors = Sequence[Sequence[float] | None]
+Vectors = Sequence[Sequence[float] | None] | NDArray[np.floating]
 
 
 class HitProfiles(NamedTuple):
-    """The likeness of hits `i` and `j` is the cosine `echoes[i] · mixes[j]`."""
+    """The likeness of hits `i` and `j` is the cosine `echoes[:, i] · mixes[j]`."""
 
     mixes: Floats  # hit by anchor: how much of that anchor the hit stands for
-    echoes: Floats  # hit by anchor: the dot product of what the hit stands for with that anchor
+    echoes: Floats  # anchor by hit: the dot product of what the hit stands for with that anchor
 
 
 def choose_anchors(size: int) -> Integers:
@@ -59,26 +60,45 @@ def cosines(vectors: TermPostings, anchors: Integers, size: int) -> Floats:
     return found
 
 
-def with_embeddings(by_words: Floats, anchors: Integers, vectors: Vectors) -> Floats:
-    """Blend in the cosines of the given vectors. A hit without one keeps those of its words."""
+def embedding_rows(vectors: Vectors) -> Floats | None:
+    """A unit row for each hit, or zeros where it has no vector. None unless two have one."""
     given = [hit for hit, vector in enumerate(vectors) if vector is not None]
     if len(given) < 2:
-        return by_words
-    embedded = np.zeros((len(vectors), 0), np.float32)
+        return None
     try:
         with np.errstate(over="ignore"):
             rows = np.array([vectors[hit] for hit in given], np.float32)
     except (TypeError, ValueError, OverflowError):
-        rows = embedded
+        rows = np.empty(0, np.float32)
     if rows.ndim != 2 or not rows.size or not np.isfinite(rows).all():
         raise InputError("vectors must be lists of finite numbers, all of one length.")
-    # All hits of one query lie close together; what sets them apart is the rest.
-    rows = _unit_rows(rows)
     embedded = np.zeros((len(vectors), rows.shape[1]), np.float32)
-    embedded[given] = _unit_rows(rows - rows.mean(axis=0))
+    embedded[given] = _unit_rows(rows)
+    return embedded
+
+
+def with_embeddings(
+    by_words: Floats, anchors: Integers, rows: Floats, constants: Constants
+) -> Floats:
+    """Blend in the cosines of `rows`: the closer hits are to their neighbours there, the more.
+
+    A hit without a vector keeps the cosines of its words.
+    """
+    given = rows.any(axis=1)
+    if not given[anchors].any():
+        return by_words
+    # All hits of one query lie close together; what sets them apart is the rest.
+    centred = _unit_rows((rows - rows[given].mean(axis=0)) * given[:, None])
+    by_meaning = np.maximum(product(centred, centred[anchors].T.copy()), 0)
+    among_anchors = np.sort(by_meaning[anchors[given[anchors]]], axis=1)
+    # The hit itself comes first. A small window has only small topics.
+    rank = min(TRUSTED_NEIGHBOUR, len(among_anchors) // 4)
+    tightness = float(among_anchors[:, -1 - rank].mean())
+    odds = constants.embedding_odds * (2 * tightness) ** constants.embedding_trust_power
+    share = np.float32(min(odds / (1 + odds), MAX_EMBEDDING_SHARE))
+    kept = 1 - share * np.outer(given, given[anchors])
     # Squared, or the faint likeness of everything with everything would merge the topics.
-    by_meaning = np.maximum(product(embedded, embedded[anchors].T.copy()), 0) ** 2
-    blended: Floats = (1 - EMBEDDING_SHARE) * by_words + EMBEDDING_SHARE * by_meaning
+    blended: Floats = kept * by_words + share * by_meaning**2
     return blended
 
 
@@ -87,33 +107,59 @@ def _unit_rows(rows: Floats) -> Floats:
     return (rows / np.where(lengths > 1e-5, lengths, np.inf)).astype(np.float32)
 
 
-def profiles(direct: Floats, anchors: Integers) -> HitProfiles:
+def profiles(direct: Floats, anchors: Integers, constants: Constants) -> HitProfiles:
     """`direct` has each hit's cosine with each anchor."""
     mixes = direct.copy()
-    mixes[anchors, np.arange(len(anchors))] *= OWN_WEIGHT
-    echoes = product(mixes, direct[anchors])
-    _centre(mixes, echoes, np.einsum("ij,ij->i", mixes, echoes))
-    scale = 1 / np.sqrt(np.maximum(np.einsum("ij,ij->i", mixes, echoes), 1e-9))[:, None]
-    mixes *= scale
-    echoes *= scale
-    return HitProfiles(mixes, echoes)
+    mixes[anchors, np.arange(len(anchors))] *= constants.own_weight
+    echoes = product(mixes, direct if len(anchors) == len(direct) else direct[anchors])
+    _centre(mixes, echoes, constants.common_share)
+    return HitProfiles(mixes, echoes.T.copy())
 
 
 @kernel
-def _centre(mixes: Floats, echoes: Floats, squares: Floats) -> None:
-    """In place, scale each hit to length 1 and take off part of the mean. Loners stay at 0."""
+def _centre(mixes: Floats, echoes: Floats, common: float) -> None:
+    """In place, take part of the mean hit off each, and scale it to length 1. Loners stay at 0."""
+    linked = np.zeros(len(mixes), np.bool_)
+    for hit in range(len(mixes)):
+        linked[hit] = _scale(mixes[hit], echoes[hit])
+    share = np.float32(common / max(np.count_nonzero(linked), 1))
     for part in (mixes, echoes):
-        total, linked = np.zeros(part.shape[1], np.float32), 0
-        for hit, square in enumerate(squares):
-            row, scale = part[hit], np.float32(1 / np.sqrt(square) if square > 1e-9 else 0)
-            linked += square > 1e-9
+        total = np.zeros(part.shape[1], np.float32)
+        for row in part:
             for column in range(len(row)):
-                row[column] *= scale
                 total[column] += row[column]
-        for hit, square in enumerate(squares):
-            row, share = part[hit], np.float32(COMMON_SHARE / linked if square > 1e-9 else 0)
-            for column in range(len(row)):
+        for hit, row in enumerate(part):
+            for column in range(len(row) * linked[hit]):
                 row[column] -= share * total[column]
+    for hit in range(len(mixes)):
+        _scale(mixes[hit], echoes[hit])
+
+
+@vector_kernel
+def _scale(mix: Floats, echo: Floats) -> bool:
+    square = np.float32(0)
+    for column in range(len(mix)):
+        square += mix[column] * echo[column]
+    scale = np.float32(1 / np.sqrt(square) if square > 1e-9 else 0)
+    for column in range(len(mix)):
+        mix[column] *= scale
+        echo[column] *= scale
+    return bool(scale > 0)
+
+
+@kernel
+def group_likeness(profiles: HitProfiles, group_of: Integers, count: int) -> Floats:
+    """Group by hit: the hit's mean likeness with the group's members."""
+    means = np.zeros((count, profiles.mixes.shape[1]), np.float32)
+    sizes = np.zeros(count + 1, np.float32)
+    for group in group_of:
+        sizes[group] += 1
+    for hit, group in enumerate(group_of):
+        if group >= 0:
+            mean, mix, share = means[group], profiles.mixes[hit], np.float32(1) / sizes[group]
+            for column in range(len(mean)):
+                mean[column] += share * mix[column]
+    return product(means, profiles.echoes)
 
 
 @kernel

@@ -1,19 +1,26 @@
 """The entry point: search hits in, labelled groups out."""
 
 from collections.abc import Sequence, Sized
-from dataclasses import dataclass, fields, replace
-from itertools import islice
-from typing import Any
+from dataclasses import dataclass, field, fields, replace
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from clustercar.errors import InputError
+from clustercar.text.detection import languages_of
 from clustercar.text.excerpts import Text
-from clustercar.text.languages import Language, language
+from clustercar.text.languages import AUTO, Language, named_language
+from clustercar.text.tokens import Floats
+from clustercar.topics.candidates import telling_hits
+from clustercar.topics.constants import FITTED, Constants
 from clustercar.topics.expansion import variants
 from clustercar.topics.grouping import Limits, default_groups
 from clustercar.topics.groups import Group
 from clustercar.topics.labels import Labeller
+from clustercar.topics.neighbours import Vectors, embedding_rows
 from clustercar.topics.reranking import rerank
-from clustercar.topics.window import read_window
+from clustercar.topics.roles import roles_in
+from clustercar.topics.synonyms import Synonyms, synonym_sets
+from clustercar.topics.window import Window, read_window
 
 __all__ = ["ALGORITHMS", "OSFC", "Group", "warm_up"]
 
@@ -25,6 +32,7 @@ _BOUNDS = {
     "min_group_size": (2, 10_000),
     "max_phrases": (1, 10),
     "max_label_words": (1, 8),
+    "depth": (1, 2),
 }
 
 
@@ -39,26 +47,35 @@ class OSFC:
 
     algorithm: str = "osfc"
     max_groups: int = 15
-    language: str | Language = "en"
+    language: str | Language = AUTO
     exclude_labels: Sequence[str] = ()  # phrases that neither name a group nor hold one together
     min_group_size: int = 2
     max_phrases: int = 3
     max_label_words: int = 4  # stop words do not count
     stop_words: Sequence[str] = ()  # added to the language's own
     label_filters: Sequence[str] = ()  # globs such as "free *"; a phrase that matches is not shown
+    depth: int = 1  # 2 divides each group again
+    synonyms: Synonyms = ()
+    exact_labels: bool = False  # whether every hit must have its label's words, whatever they are
+    constants: Constants = field(default=FITTED, repr=False)
 
     def __post_init__(self) -> None:
         if self.algorithm not in ALGORITHMS:
             raise InputError(
                 f"Unknown algorithm {self.algorithm!r}. Choose one of: {', '.join(ALGORITHMS)}."
             )
-        language(self.language)
+        named_language(self.language)
         for key, (least, most) in _BOUNDS.items():
             value = getattr(self, key)
             if type(value) is not int or not least <= value <= most:
                 raise InputError(f"{key} must be a whole number from {least} to {most}: {value!r}.")
         for key in ("exclude_labels", "stop_words", "label_filters"):
             object.__setattr__(self, key, _phrase_list(key, getattr(self, key)))
+        sets = synonym_sets(self.synonyms)
+        _phrase_list("synonyms", [phrase for phrases in sets for phrase in phrases])
+        object.__setattr__(self, "synonyms", sets)
+        if type(self.exact_labels) is not bool:
+            raise InputError(f"exact_labels must be true or false: {self.exact_labels!r}.")
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
@@ -72,30 +89,86 @@ class OSFC:
         query: str = "",
         *,
         languages: Sequence[str | Language | None] | None = None,
-        vectors: Sequence[Sequence[float] | None] | None = None,
+        vectors: Vectors | None = None,
     ) -> list[Group]:
-        """Group `texts`, each a string or a hit's several fields. The best group comes first."""
+        """Group `texts`, each a string or a hit's several fields. The best group comes first.
+
+        The order of the texts does not change the groups.
+        """
         _check_hits(texts, query, languages=languages, vectors=vectors)
-        default = language(self.language)
-        spoken = [default] * len(texts)
-        if languages is not None:
-            spoken = [default if name is None else language(name) for name in languages]
-        if len(texts) < 2:
+        order, spoken = self._read(texts, languages)
+        embeddings = None if vectors is None else embedding_rows(vectors)
+        if embeddings is not None:
+            order.sort(key=lambda hit: embeddings[hit].tobytes())
+        return self._grouped(_Hits(texts, spoken, embeddings), order, query, self.depth)
+
+    def languages(
+        self, texts: Sequence[Text], languages: Sequence[str | Language | None] | None = None
+    ) -> list[Language]:
+        """The language in which `cluster` reads each text."""
+        _check_hits(texts, "", languages=languages)
+        return self._read(texts, languages)[1]
+
+    def telling(self, texts: Sequence[Text], query: str = "") -> list[int]:
+        """The positions of the texts that share a word with others, beyond the query and codes."""
+        if not texts:
             return []
-        window = read_window(
-            texts, query, spoken, excluded=(*self.exclude_labels, *self.stop_words)
-        )
+        return telling_hits(roles_in(self._window(texts, query, self.languages(texts))))
+
+    def _window(self, texts: Sequence[Text], query: str, languages: list[Language]) -> Window:
+        excluded = (*self.exclude_labels, *self.stop_words)
+        return read_window(texts, query, languages, excluded=excluded, synonyms=(*self.synonyms,))
+
+    def _read(
+        self, texts: Sequence[Text], languages: Sequence[str | Language | None] | None
+    ) -> tuple[list[int], list[Language]]:
+        """The hits in an order that follows from what they say, and the language of each."""
+        default = named_language(self.language)
+        named = [default] * len(texts)
+        keys = [text if isinstance(text, str) else " | ".join(text) for text in texts]
+        order = list(range(len(texts)))
+        if languages is not None:
+            named = [default if name is None else named_language(name) for name in languages]
+            order.sort(key=lambda hit: getattr(named[hit], "code", ""))
+        order.sort(key=keys.__getitem__)
+        found = languages_of([keys[hit] for hit in order], [named[hit] for hit in order])
+        by_hit = dict(zip(order, found, strict=True))
+        return order, list(map(by_hit.__getitem__, range(len(texts))))
+
+    def _grouped(self, hits: "_Hits", chosen: list[int], query: str, depth: int) -> list[Group]:
+        """Groups among the `chosen` hits."""
+        if len(chosen) < 2:
+            return []
+        groups = []
+        for group in self._flat(hits, chosen, query):
+            own, parts = [chosen[place] for place in group.hits], []
+            if depth > 1 and len(own) > self.min_group_size:
+                # The label is what all these hits are about, as the query is for the window.
+                parts = self._grouped(hits, own, f"{group.label} . {query}", depth - 1)
+                parts = [part for part in parts if len(part.hits) < len(own)]
+            ranked = sorted(own) if self.algorithm == "osfc" else own
+            groups.append(Group(group.label, group.phrases, group.score, (*ranked,), (*parts,)))
+        return groups
+
+    def _flat(self, hits: "_Hits", chosen: list[int], query: str) -> list[Group]:
+        texts = [hits.texts[hit] for hit in chosen]
+        window = self._window(texts, query, [hits.languages[hit] for hit in chosen])
         labeller = Labeller(window.tokens, self.label_filters)
         if self.algorithm == "osfc-paper":
             from clustercar.topics.paper import paper_groups  # NLTK is slow to import.
 
-            groups = paper_groups(window, labeller, self.max_phrases)
+            groups = paper_groups(window, labeller, self.max_phrases, chosen)
             large = (group for group in groups if len(group.hits) >= self.min_group_size)
             return list(islice(large, self.max_groups))
-        limits = Limits(
-            self.max_groups, self.min_group_size, self.max_phrases, self.max_label_words
-        )
-        return default_groups(window, labeller, vectors, limits)
+        limits = Limits(*(getattr(self, name) for name in Limits._fields))
+        embeddings = None if hits.embeddings is None else hits.embeddings[chosen]
+        return default_groups(window, labeller, embeddings, limits, self.constants)
+
+
+class _Hits(NamedTuple):
+    texts: Sequence[Text]
+    languages: Sequence[Language]
+    embeddings: Floats | None
 
 
 def _check_hits(texts: Sequence[Text], query: str, **per_hit: Sized | None) -> None:
@@ -103,11 +176,14 @@ def _check_hits(texts: Sequence[Text], query: str, **per_hit: Sized | None) -> N
         raise InputError("texts must be a list with one entry for each hit, not one string.")
     if not isinstance(query, str):
         raise InputError(f"query must be a string: {query!r}.")
-    for position, text in enumerate(texts):
-        for field in text if isinstance(text, (list, tuple)) else (text,):
-            if not isinstance(field, str):
+    # Most calls are right, and that shows at once.
+    are_rows = set(map(type, texts)) <= {list, tuple}
+    is_right = set(map(type, chain.from_iterable(texts) if are_rows else texts)) <= {str}
+    for position, text in enumerate(() if is_right else texts):
+        for part in text if isinstance(text, (list, tuple)) else (text,):
+            if not isinstance(part, str):
                 raise InputError(
-                    f"texts[{position}] must be a string or a list of strings, but holds {field!r}."
+                    f"texts[{position}] must be a string or a list of strings, but holds {part!r}."
                 )
     for key, values in per_hit.items():
         if values is not None and len(values) != len(texts):
@@ -130,5 +206,6 @@ def warm_up() -> None:
     """Compile the kernels and read the English lexicon, so that no request has to wait for it."""
     texts = ["glass kettle", "glass kettles", "steel lid", "steel lids"]
     OSFC().cluster(texts, "kettle")
+    OSFC().cluster(["玻璃水壶", "玻璃水壶", "der Deckel", "der Deckel"])
     variants("glass kettle", "en")
     rerank(texts, "kettle", [1.0] * len(texts), "en")

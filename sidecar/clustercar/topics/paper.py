@@ -27,8 +27,10 @@ class BaseCluster:
     score: float
 
 
-def paper_groups(window: Window, labeller: Labeller, max_phrases: int) -> Iterator[Group]:
-    """Groups, best first. They may overlap, and each lists its hits by cosine with the query."""
+def paper_groups(
+    window: Window, labeller: Labeller, max_phrases: int, ranks: Sequence[int]
+) -> Iterator[Group]:
+    """Groups, best first. They may overlap. Hits are by cosine with the query, then by `ranks`."""
     tokens = window.tokens
     found = noun_phrases(tokens)
     stems = tokens.stems.tolist()
@@ -44,7 +46,7 @@ def paper_groups(window: Window, labeller: Labeller, max_phrases: int) -> Iterat
     for members in sorted(merged(clusters), key=lambda members: -_score(members)):
         phrases = tuple(labeller.shown(*best.span) for best in labelling(members)[:max_phrases])
         hits = {hit for cluster in members for hit in cluster.hits}
-        ranked = sorted(hits, key=lambda hit: (-closeness[hit], hit))
+        ranked = sorted(hits, key=lambda hit: (-closeness[hit], ranks[hit]))
         yield Group(phrases[0], phrases, _score(members), tuple(ranked))
 
 

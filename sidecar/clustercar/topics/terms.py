@@ -5,17 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from clustercar.compiled import kernel
-from clustercar.text.tags import ARTICLE
-from clustercar.text.tokens import Bytes, Floats, Integers, numbered
-from clustercar.text.words import CAPITAL, FURNITURE, IDEOGRAPH, SHORT
+from clustercar.text.tags import ADJECTIVE, ARTICLE, NOUN, NUMBER
+from clustercar.text.tokens import Floats, Integers, Tokens, numbered
+from clustercar.text.words import CAPITAL, GENERIC, SHORT, UNSPACED
+from clustercar.topics.constants import Constants
 from clustercar.topics.roles import Roles
 
-# Noun, adjective, participle, gerund, number, verb, adverb.
-TAG_WEIGHTS = (1.0, 0.6, 0.5, 0.5, 0.2, 0.5, 0.5)
-NAME_WEIGHT = 1.3
-BESIDE_QUERY_WEIGHT = 1.3
-TITLE_WEIGHT = 1.2
-FURNITURE_WEIGHT = 0.3
+_IDEOGRAPHS = range(0x3400, 0xA000)
 
 
 class TermPostings(NamedTuple):
@@ -26,34 +22,48 @@ class TermPostings(NamedTuple):
     weights: Floats
 
 
+def weighted_terms(tokens: Tokens, roles: Roles, constants: Constants) -> TermPostings:
+    """A token's term is its stem. Words that share an ideograph are often akin, so each is one."""
+    terms, hits, weights = roles.stems, roles.hits, token_weights(roles, constants)
+    words = np.flatnonzero((roles.flags & UNSPACED > 0) & (weights > 0))
+    if len(words):
+        signs = [
+            (word, -ord(sign))
+            for word in words.tolist()
+            for sign in tokens.written(word, 1)
+            if ord(sign) in _IDEOGRAPHS
+        ]
+        owners, keys = np.array(signs, np.int64).reshape(-1, 2).T
+        order = np.argsort(np.append(hits, hits[owners]), kind="stable")
+        terms = numbered(np.append(terms, keys)[order])
+        hits = np.append(hits, hits[owners])[order]
+        added = np.full(len(owners), constants.ideograph_weight, np.float32)
+        weights = np.append(weights, added)[order]
+    return postings(terms, hits, weights)
+
+
 @kernel
-def token_weights(roles: Roles) -> Floats:
+def token_weights(roles: Roles, constants: Constants) -> Floats:
     """How much a token says of its hit's topic. Stop words and the query's words say nothing."""
     asked = roles.asked
     weights = np.zeros(len(asked), np.float32)
     for at, tag in enumerate(roles.tags):
         if tag >= ARTICLE or asked[at]:
             continue
-        weight = TAG_WEIGHTS[tag] * (TITLE_WEIGHT if roles.in_title[at] else 1.0)
+        weight = constants.title_weight if roles.in_title[at] else 1.0
+        if tag == ADJECTIVE:
+            weight *= constants.adjective_weight
+        elif tag != NOUN:
+            weight *= constants.number_weight if tag == NUMBER else constants.verb_weight
         if roles.flags[at] & CAPITAL:
-            weight *= NAME_WEIGHT
+            weight *= constants.capital_weight
         if asked[at + 1] or (at and asked[at - 1]):
-            weight *= BESIDE_QUERY_WEIGHT
-        if roles.signed[at] or roles.flags[at] & (FURNITURE | SHORT):
-            weight *= FURNITURE_WEIGHT
+            weight *= constants.beside_query_weight
+        is_scrap = roles.flags[at] & SHORT and not roles.telling[at]
+        if roles.furniture[at] or roles.flags[at] & GENERIC or is_scrap:
+            weight *= constants.furniture_weight
         weights[at] = weight
     return weights
-
-
-def terms_of(stems: Integers, flags: Bytes) -> Integers:
-    """A token's term is its stem. One ideograph says little, so it is taken with the next."""
-    paired = np.flatnonzero(flags[:-1] & flags[1:] & IDEOGRAPH)
-    if not len(paired):
-        return stems
-    keys = stems.astype(np.int64)
-    keys[paired + 1] = (keys[paired] + 1) << 32 | keys[paired + 1]
-    keys[paired] = (stems[paired].astype(np.int64) + 1) << 32 | stems[paired + 1]
-    return numbered(keys)
 
 
 @kernel
@@ -79,7 +89,7 @@ def postings(terms: Integers, hits: Integers, weights: Floats) -> TermPostings:
 
 
 @kernel
-def unit_vectors(found: TermPostings, size: int) -> TermPostings:
+def unit_vectors(found: TermPostings, size: int, repeat_power: float) -> TermPostings:
     """TF-IDF, scaled to length 1. A term of one hit links nothing, nor does a term of all hits."""
     weights = found.weights.copy()
     squares = np.zeros(size, np.float32)
@@ -88,7 +98,7 @@ def unit_vectors(found: TermPostings, size: int) -> TermPostings:
         share = (end - start) / size
         rarity = np.log(1 + 1 / share) * (1 - share**8) if end - start > 1 else 0.0
         for at in range(start, end):
-            weights[at] *= rarity
+            weights[at] = weights[at] ** np.float32(repeat_power) * rarity if rarity else 0
             squares[found.hits[at]] += weights[at] ** 2
     for at, hit in enumerate(found.hits):
         if weights[at]:

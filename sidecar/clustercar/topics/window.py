@@ -1,6 +1,6 @@
 """The hits of one request, read once for whichever algorithm groups them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from clustercar.text import tags
 from clustercar.text.excerpts import MAX_QUERY_LENGTH, Text, needles, readable
 from clustercar.text.languages import Language
-from clustercar.text.tokens import Mask, Tokens, tokenize
+from clustercar.text.tokens import Indices, Mask, Tokens, numbered, tokenize
+from clustercar.text.words import CAPITAL, CODE, JOINED, PREFERRED
 
 FIELD_LENGTH = 500
 
@@ -21,6 +22,7 @@ class Window:
     size: int
     end: int  # the tokens before this one belong to hits
     in_query: Mask  # for each stem
+    originals: Indices  # for each hit, the first one with the same text
 
 
 def read_window(
@@ -29,9 +31,13 @@ def read_window(
     languages: Sequence[Language],
     *,
     excluded: Sequence[str] = (),
+    synonyms: Sequence[Sequence[str]] = (),
     field_length: int = FIELD_LENGTH,
 ) -> Window:
-    """Strip, cut and tokenize the hits, and blank out each occurrence of an excluded phrase."""
+    """Strip, cut and tokenize the hits, blank out excluded phrases, and join synonyms.
+
+    Each set of `synonyms` starts with the phrase that stands for them all.
+    """
     query = query[:MAX_QUERY_LENGTH]
     spoken = list({language.code: language for language in languages}.values())
     sought = {language.code: needles(query, language) for language in spoken}
@@ -39,30 +45,82 @@ def read_window(
         readable(text, sought[language.code], field_length, language)
         for text, language in zip(texts, languages, strict=True)
     ]
-    extra = [text for text in (query, *excluded) for _ in spoken]
-    tokens = tokenize(plain + extra, [*languages, *spoken * (1 + len(excluded))])
-    end, query_end = np.searchsorted(tokens.texts, [len(texts), len(texts) + len(spoken)])
+    listed = [query, *excluded, *(phrase for phrases in synonyms for phrase in phrases)]
+    extra = [text for text in listed for _ in spoken]
+    tokens = tokenize(plain + extra, [*languages, *spoken * len(listed)])
+    first_excluded = len(texts) + len(spoken)
+    first_synonym = first_excluded + len(excluded) * len(spoken)
+    if excluded:
+        tokens = _blanked(tokens, len(texts), range(first_excluded, first_synonym))
+    if synonyms:
+        labels = [phrases[0] for phrases in synonyms for _ in phrases for _ in spoken]
+        tokens = _joined(tokens, first_excluded, dict(enumerate(labels, first_synonym)))
+    end, query_end = np.searchsorted(tokens.texts, [len(texts), first_excluded])
     in_query = np.zeros(len(tokens.stems), np.bool_)
     in_query[tokens.stems[end:query_end]] = True
-    if excluded:
-        tokens = _blanked(tokens, int(end), int(query_end))
-    return Window(tokens, len(texts), int(end), in_query)
+    firsts: dict[str, int] = {}
+    originals = np.fromiter(map(firsts.setdefault, plain, range(len(plain))), np.intp, len(plain))
+    return Window(tokens, len(texts), int(end), in_query, originals)
 
 
-def _blanked(tokens: Tokens, end: int, first_excluded: int) -> Tokens:
+def _occurrences(tokens: Tokens, searched: int, phrases: range) -> Iterator[tuple[int, Indices]]:
+    """For each text among `phrases`, where it occurs in the first texts: a row of places each."""
     words = np.flatnonzero(tokens.tags < tags.BREAK)
-    in_hits, unwanted = words[words < end], words[words >= first_excluded]
-    stems = tokens.stems[in_hits]
-    new_tags = tokens.tags.copy()
-    for phrase in np.split(unwanted, np.flatnonzero(np.diff(tokens.texts[unwanted])) + 1):
-        if not 0 < len(phrase) <= len(stems):
+    bounds = np.searchsorted(tokens.texts[words], [searched, *phrases, phrases.stop]).tolist()
+    places = words[: bounds[0]]
+    stems = tokens.stems[places]
+    present = set(stems.tolist())
+    for text, start, end in zip(phrases, bounds[1:], bounds[2:], strict=False):
+        phrase = words[start:end]
+        if not 0 < len(phrase) <= len(stems) or tokens.stems[phrase[0]] not in present:
             continue
         starts = np.flatnonzero(stems[: len(stems) - len(phrase) + 1] == tokens.stems[phrase[0]])
         for offset, place in enumerate(phrase):
             same = stems[starts + offset] == tokens.stems[place]
-            # No more punctuation between the words than the excluded phrase has itself.
-            starts = starts[
-                same & (in_hits[starts + offset] - in_hits[starts] <= place - phrase[0])
-            ]
-        new_tags[in_hits[starts[:, None] + np.arange(len(phrase))]] = tags.BREAK
+            # No more punctuation between the words than the phrase has itself.
+            starts = starts[same & (places[starts + offset] - places[starts] <= place - phrase[0])]
+        yield text, places[starts[:, None] + np.arange(len(phrase))]
+
+
+def _blanked(tokens: Tokens, searched: int, phrases: range) -> Tokens:
+    new_tags = tokens.tags.copy()
+    for _, places in _occurrences(tokens, searched, phrases):
+        new_tags[places] = tags.BREAK
     return replace(tokens, tags=new_tags)
+
+
+def _joined(tokens: Tokens, searched: int, labels: dict[int, str]) -> Tokens:
+    """Each occurrence of a text of `labels` becomes one noun, written as its label."""
+    phrases = range(min(labels), max(labels) + 1)
+    found = sorted(
+        (row[0], -row[-1], labels[text])
+        for text, places in _occurrences(tokens, searched, phrases)
+        for row in places.tolist()
+    )
+    stems, spellings = tokens.stems.astype(np.int64), tokens.spellings.copy()
+    new_tags, flags = tokens.tags.copy(), tokens.flags.copy()
+    kept, growth = np.ones(len(stems), np.bool_), np.zeros(len(stems), np.int32)
+    ends, parts, copied, free = tokens.ends.copy(), [], 0, 0
+    for first, negative_last, label in found:
+        if first < free:  # Of two that overlap, the earlier wins, and then the longer.
+            continue
+        free = 1 - negative_last
+        start, end = tokens.starts.item(first), tokens.ends.item(free - 1)
+        parts += [tokens.joined[copied:start], label]
+        copied, ends[first], growth[first] = end, end, len(label) - (end - start)
+        stems[first] = spellings[first] = hash(label)
+        new_tags[first], kept[first + 1 : free] = tags.NOUN, False
+        has_code = any(map(str.isdigit, label))
+        flags[first] = flags[first] & (JOINED | CAPITAL) | PREFERRED | CODE * has_code
+    shifts = growth.cumsum(dtype=np.int32)
+    return Tokens(
+        numbered(stems[kept]),
+        spellings[kept],
+        new_tags[kept],
+        flags[kept],
+        tokens.texts[kept],
+        (tokens.starts + shifts - growth)[kept],
+        (ends + shifts)[kept],
+        "".join([*parts, tokens.joined[copied:]]),
+        tokens.languages,
+    )

@@ -18,7 +18,9 @@ def _described(*in_route: Json) -> Json:
     summary = "A search whose hits are grouped, in the Carrot2 plugin's dialect"
     texts = ("q", "query_hint", "algorithm", "language", "create_ungrouped")
     mappings = (f"field_mapping_{name}" for name in dialect.LOGICAL_FIELDS)
-    numbers = (in_query(name, "integer", minimum=0) for name in ("from", "size", "max_hits"))
+    numbers = (
+        in_query(name, "integer", minimum=0) for name in ("from", "size", "max_hits", "depth")
+    )
     return {
         "get": operation(summary, *in_route, *map(in_query, (*texts, *mappings)), *numbers),
         "post": operation(summary, *in_route, body=schema_of(dialect.PluginRequest)),

@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from typing import Annotated
+from itertools import count
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
@@ -12,11 +13,12 @@ from clustercar.errors import InputError
 from clustercar.search.carrot2.attributes import translate
 from clustercar.search.clusters.grouping import Grouped, fetch, group
 from clustercar.search.clusters.hit_fields import PLACES, HitField
-from clustercar.search.clusters.options import MAX_FIELDS, GroupRequest
+from clustercar.search.clusters.options import MAX_FIELDS, Depth, GroupRequest, Synonyms
 from clustercar.search.clusters.plan import plan
 from clustercar.search.request.parameters import folded, whole_number
 from clustercar.search.request.query_text import MAX_QUERY_LENGTH
-from clustercar.text.languages import language
+from clustercar.text.languages import AUTO
+from clustercar.topics.groups import Group
 from clustercar.topics.osfc import OSFC
 
 LOGICAL_FIELDS = ("title", "content", "language")
@@ -41,13 +43,19 @@ class PluginRequest(msgspec.Struct, frozen=True):
     include_hits: bool = True
     create_ungrouped: bool = False
     attributes: Json | None = None
+    depth: Depth = 1
+    synonyms: Synonyms = []
 
 
 def from_body(body: Json, params: Mapping[str, str]) -> tuple[PluginRequest, Mapping[str, str]]:
     """The request, and the URL parameters of its search."""
     if others := sorted(params.keys() - _GENERIC_PARAMETERS):
         raise InputError(f"A POST takes no parameter {others[0]!r}. Put it in search_request.")
-    return _checked(body), params
+    given = {
+        key: value if key == "search_request" else _without_nulls(value)
+        for key, value in body.items()
+    }
+    return _checked({key: value for key, value in given.items() if value is not None}), params
 
 
 def from_url(params: Mapping[str, str]) -> tuple[PluginRequest, Mapping[str, str]]:
@@ -56,6 +64,7 @@ def from_url(params: Mapping[str, str]) -> tuple[PluginRequest, Mapping[str, str
     body["query_hint"] = rest.pop("query_hint", rest.get("q"))
     if body["query_hint"] is None:
         raise InputError("The query hint must not be null: give q or query_hint.")
+    body["depth"] = whole_number("depth", rest.pop("depth", 1))
     body["create_ungrouped"] = rest.pop("create_ungrouped", "").lower() == "true"
     body["include_hits"] = rest.pop("include_hits", "").lower() != "false"
     specs = {name: rest.pop(f"field_mapping_{name}", "") for name in (*LOGICAL_FIELDS, "url")}
@@ -76,16 +85,17 @@ def search_with_clusters(
         max_hits = whole_number("max_hits", request.max_hits)
     algorithm = "Lingo" if request.algorithm is None else request.algorithm
     translation = translate(algorithm, request.attributes or {})
-    default = language("English" if request.language is None else request.language)
-    osfc = OSFC(language=default, **translation.settings)
+    language = AUTO if request.language is None else request.language
+    osfc = OSFC(
+        language=language, depth=request.depth, synonyms=request.synonyms, **translation.settings
+    )
     grouping = GroupRequest(osfc, request.query_hint or "", (*title, *content), None, spoken)
     planned = plan(folded(index, request.search_request or {}, params), grouping)
 
     replies = fetch(engine, planned)
     search_millis = _millis_since(started)
-    found = group(planned, grouping, replies)
+    found = group(engine, planned, grouping, replies)
     found.reply["hits"]["hits"] = found.reply["hits"]["hits"][:max_hits]
-    used = {(each or default).name for each in found.languages or [None] * len(found.hits)}
     info = {
         "algorithm": osfc.algorithm,
         "requested-algorithm": algorithm,
@@ -93,12 +103,21 @@ def search_with_clusters(
         "clustering-millis": str(found.millis),
         "total-millis": str(_millis_since(started)),
         "max-hits": "" if max_hits is None else str(max_hits),
-        "languages": ", ".join(sorted(used)),
+        "languages": ", ".join(sorted(each.name for each in found.languages)),
     }
     if translation.ignored:
         info["ignored-attributes"] = ", ".join(translation.ignored)
     clusters = _clusters(found, translation.score_weight, request.create_ungrouped)
     return found.reply | {"clusters": clusters, "info": info}
+
+
+def _without_nulls(value: Any) -> Any:
+    """The plugin's clients write what is not set as null."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_without_nulls(item) for item in value if item is not None]
+    return value
 
 
 def _checked(body: Json) -> PluginRequest:
@@ -135,26 +154,31 @@ def _field(spec: str) -> HitField:
 
 
 def _clusters(found: Grouped, score_weight: float, with_leftover: bool) -> list[Json]:
-    def weight(size: int, score: float) -> float:
-        return float(size ** (1 - score_weight) * max(score, 0) ** score_weight)
+    """Parents are numbered before their children."""
+    numbers = count(1)
 
-    ordered = sorted(
-        found.groups, key=lambda each: (-weight(len(each.hits), each.score), each.label)
-    )
-    parts: list[tuple[Json, Sequence[int]]] = [
-        (
-            {"score": each.score, "label": ", ".join(each.phrases), "phrases": each.phrases},
-            each.hits,
-        )
-        for each in ordered
-    ]
+    def weight(each: Group) -> float:
+        return float(len(each.hits) ** (1 - score_weight) * max(each.score, 0) ** score_weight)
+
+    def described(each: Group, **more: bool) -> Json:
+        label = ", ".join(each.phrases)
+        cluster = {
+            "id": next(numbers),
+            "score": each.score,
+            "label": label,
+            "phrases": each.phrases,
+        }
+        documents = [found.hits[place]["_id"] for place in each.hits]
+        lists = {"documents": documents, "clusters": ordered(each.groups)}
+        return cluster | more | {key: value for key, value in lists.items() if value}
+
+    def ordered(groups: Sequence[Group]) -> list[Json]:
+        return list(map(described, sorted(groups, key=lambda each: (-weight(each), each.label))))
+
+    clusters = ordered(found.groups)
     if with_leftover:
-        leftover = {"score": 0.0, "label": _LEFTOVER, "phrases": [_LEFTOVER], "other_topics": True}
-        parts.append((leftover, found.ungrouped))
-    clusters = []
-    for number, (cluster, places) in enumerate(parts, 1):
-        documents = {"documents": [found.hits[at]["_id"] for at in places]} if places else {}
-        clusters.append({"id": number, **cluster, **documents})
+        leftover = Group(_LEFTOVER, (_LEFTOVER,), 0.0, tuple(found.ungrouped))
+        clusters.append(described(leftover, other_topics=True))
     return clusters
 
 

@@ -51,7 +51,8 @@ def aggregate(engine: Engine, plan: Plan, aggs: Json, groups: list[Json]) -> Jso
         body["query"] = {"bool": {"filter": {"bool": {"should": filters}}}}
     else:
         # Of a product's offers, only those that the search matches count.
-        body |= {key: asked[key] for key in _OF_MATCHES if key in asked}
+        matching = plan.searches[-1].body
+        body |= {key: matching[key] for key in _OF_MATCHES if key in matching}
         if "post_filter" in asked:
             filters = [{"bool": {"filter": [each, asked["post_filter"]]}} for each in filters]
     body |= {"size": 0, "aggs": {"groups": {"filters": {"filters": filters}, "aggs": aggs}}}

@@ -1,6 +1,7 @@
 """Carries out a plan: the engine's page of hits, and the window's hits in groups."""
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,13 @@ from clustercar.search.clusters.drilling import aggregate, hit_filter
 from clustercar.search.clusters.options import GroupRequest
 from clustercar.search.clusters.plan import Plan
 from clustercar.search.clusters.turns import Turns
-from clustercar.search.products import listing
+from clustercar.search.clusters.window import (
+    deeper_window,
+    fetched_again,
+    run,
+    through_the_mapping,
+    usefulness,
+)
 from clustercar.search.request.sending import add_faults, send_together
 from clustercar.text.languages import Language, find_language
 from clustercar.topics.groups import Group
@@ -27,8 +34,13 @@ class Grouped:
     hits: list[Json]
     """The window."""
     groups: list[Group]
-    languages: list[Language | None] | None
+    request: GroupRequest
     millis: int
+
+    @property
+    def languages(self) -> set[Language]:
+        hits, request = self.hits, self.request
+        return set(request.osfc.languages(_texts(hits, request), _languages(hits, request)))
 
     @property
     def ungrouped(self) -> list[int]:
@@ -40,52 +52,70 @@ def fetch(engine: Engine, plan: Plan) -> list[Json]:
     """The reply to each of the plan's searches."""
     if plan.products is None:
         return send_together(engine, plan.searches)
-    return [
-        listing.search(engine, search.index, search.body, search.params, plan.products)
-        for search in plan.searches
-    ]
+    return [run(engine, plan, search) for search in plan.searches]
 
 
 def answer(engine: Engine, plan: Plan, replies: Sequence[Json]) -> Json:
     """The reply to a search with `ext`."""
     if plan.grouping is None:
         return replies[0]
-    found = group(plan, plan.grouping, replies)
+    found = group(engine, plan, plan.grouping, replies)
     addresses = [{"_index": hit["_index"], "_id": hit["_id"]} for hit in found.hits]
-    groups = [
-        {
+
+    def described(each: Group, depth: int) -> Json:
+        parts = (
+            {"groups": [described(part, depth - 1) for part in each.groups]} if depth > 1 else {}
+        )
+        return {
             "label": each.label,
             "phrases": each.phrases,
             "score": round(each.score, 4),
             "size": len(each.hits),
             "hits": [addresses[place] for place in each.hits],
             "filter": hit_filter([found.hits[place] for place in each.hits]),
+            **parts,
         }
-        for each in found.groups
-    ]
+
+    groups = [described(each, plan.grouping.osfc.depth) for each in found.groups]
     if plan.grouping.aggs and groups:
-        add_faults(found.reply, aggregate(engine, plan, plan.grouping.aggs, groups))
+        parts = [part for each in groups for part in each.get("groups", ())]
+        add_faults(found.reply, aggregate(engine, plan, plan.grouping.aggs, groups + parts))
     clusters = {
         "took": found.millis,
         "window": len(found.hits),
         "groups": groups,
         "ungrouped": [addresses[place] for place in found.ungrouped],
     }
-    if empty := _empty_fields(plan.grouping, found.hits):
+    if empty := _empty_fields(found.request, found.hits):
         clusters["empty_fields"] = empty
     return found.reply | {"clusters": clusters}
 
 
-def group(plan: Plan, grouping: GroupRequest, replies: Sequence[Json]) -> Grouped:
+def group(engine: Engine, plan: Plan, grouping: GroupRequest, replies: Sequence[Json]) -> Grouped:
+    reply, window = replies[0], replies[-1]
+    hits = window["hits"]["hits"][: plan.window]
+    mapped = through_the_mapping(grouping, hits)
+    if mapped and (again := fetched_again(engine, plan, mapped, plan.window)):
+        grouping, window, hits = mapped, again, again["hits"]["hits"]
+    add_faults(reply, window)
     with _TURNS:
-        return _group(plan, grouping, replies)
+        started = time.perf_counter()
+        hits = _turn_to_page(reply, plan, grouping, hits)
+        groups = _groups(hits, grouping)
+        seconds = time.perf_counter() - started
+    size = deeper_window(plan, grouping, hits, groups)
+    if size and (deep := fetched_again(engine, plan, grouping, size)):
+        add_faults(reply, deep)
+        with _TURNS:
+            started = time.perf_counter()
+            hits, groups = _deepened(hits, groups, deep["hits"]["hits"], grouping)
+            seconds += time.perf_counter() - started
+    return Grouped(reply, hits, groups, grouping, round(seconds * 1000))
 
 
-def _group(plan: Plan, grouping: GroupRequest, replies: Sequence[Json]) -> Grouped:
-    started = time.perf_counter()
-    reply, page = replies[0], replies[0]["hits"]["hits"]
-    add_faults(reply, replies[-1])
-    hits = replies[-1]["hits"]["hits"][: plan.window]
+def _turn_to_page(reply: Json, plan: Plan, grouping: GroupRequest, hits: list[Json]) -> list[Json]:
+    """Leave the page that was asked for in `reply`, and give the window in its final order."""
+    page = reply["hits"]["hits"]
     if grouping.rerank and grouping.query and hits:
         hits = _reranked(hits, grouping)
         if plan.reorders_page:
@@ -95,16 +125,32 @@ def _group(plan: Plan, grouping: GroupRequest, replies: Sequence[Json]) -> Group
     reply["hits"]["hits"] = page[skipped : skipped + plan.asked.body["size"]]
     if not plan.asked.body["size"]:
         reply["hits"]["max_score"] = None
+    return hits
 
-    languages = _languages(hits, grouping)
+
+def _groups(hits: list[Json], grouping: GroupRequest) -> list[Group]:
     vector = grouping.vector_field
-    groups = grouping.osfc.cluster(
+    return grouping.osfc.cluster(
         _texts(hits, grouping),
         grouping.query,
-        languages=languages,
+        languages=_languages(hits, grouping),
         vectors=[vector.vector(hit) for hit in hits] if vector else None,
     )
-    return Grouped(reply, hits, groups, languages, round((time.perf_counter() - started) * 1000))
+
+
+def _deepened(
+    top: list[Json], groups: list[Group], deep: list[Json], grouping: GroupRequest
+) -> tuple[list[Json], list[Group]]:
+    """The top hits and those below them that say more than the query, if that makes more of them."""
+    seen = set(map(_identity, top))
+    below = [hit for hit in deep if _identity(hit) not in seen]
+    telling = grouping.osfc.telling(_texts(below, grouping), grouping.query)
+    hits = top + [below[place] for place in telling]
+    if len(hits) > len(top):
+        more = _groups(hits, grouping)
+        if usefulness(more, len(hits)) > usefulness(groups, len(top)):
+            return hits, more
+    return top, groups
 
 
 def _texts(hits: list[Json], grouping: GroupRequest) -> list[list[str]]:
@@ -129,7 +175,9 @@ def _empty_fields(grouping: GroupRequest, hits: list[Json]) -> list[str]:
 def _reranked(hits: list[Json], grouping: GroupRequest) -> list[Json]:
     """New scores span the old ones' range, so that they still fall on the pages that follow."""
     old = [float(hit.get("_score") or 0) for hit in hits]
-    order, new = rerank(_texts(hits, grouping), grouping.query, old, grouping.osfc.language)
+    texts = _texts(hits, grouping)
+    [(spoken, _)] = Counter(grouping.osfc.languages(texts)).most_common(1)
+    order, new = rerank(texts, grouping.query, old, spoken)
     floor, lowest = min(old), min(new)
     scale = (max(old) - floor or 1) / (max(new) - lowest or 1)
     return [hits[at] | {"_score": floor + (new[at] - lowest) * scale} for at in order]

@@ -21,6 +21,8 @@ _NO_TAGS = {"pre_tags": [""], "post_tags": [""]}
 class HitField:
     place: str
     name: str
+    is_mapped: bool = False
+    """Whether a hit's `fields` stand in where its `_source` lacks the name."""
 
     @classmethod
     def named(cls, given: str) -> "HitField":
@@ -31,7 +33,8 @@ class HitField:
         return cls(place, name) if place in PLACES and name else cls("_source", given)
 
     def values(self, hit: Json) -> list[Any]:
-        return values_at(hit.get(self.place), self.name)
+        found = values_at(hit.get(self.place), self.name)
+        return found or (values_at(hit.get("fields"), self.name) if self.is_mapped else [])
 
     def texts(self, hit: Json) -> list[str]:
         # Most fields are one string at the top, and this runs for each field of each hit.
@@ -69,6 +72,7 @@ class HitField:
 def fetching(needs: Sequence[HitField], body: Json) -> Json:
     """The keys of a search that returns `needs` and little else, defined as in `body`."""
     names = {place: [need.name for need in needs if need.place == place] for place in PLACES}
+    names["fields"] += [need.name for need in needs if need.is_mapped]
     keys: Json = {"_source": names["_source"] or False}
     if names["fields"]:
         wanted = set(names["fields"])

@@ -9,22 +9,14 @@ from clustercar.errors import InputError
 from clustercar.search.clusters.expansion import expanded
 from clustercar.search.clusters.hit_fields import fetching
 from clustercar.search.clusters.options import MAX_WINDOW, GroupRequest, read_group_request
+from clustercar.search.clusters.reach import may_follow_size, reaching, with_k
 from clustercar.search.request.copies import on_same_copies
 from clustercar.search.request.parameters import as_list, folded
 from clustercar.search.request.sending import Search
 
 _OURS = ("clusters", "products")
 # Their cost is per hit, or their result depends on `size`, so a page with one is not widened.
-_OF_PAGE_SIZE = (
-    "collapse",
-    "explain",
-    "highlight",
-    "knn",
-    "rank",
-    "rescore",
-    "retriever",
-    "script_fields",
-)
+_OF_PAGE_SIZE = ("collapse", "explain", "highlight", "rescore", "script_fields")
 _OF_PAGE_ONLY = (
     "aggregations",
     "aggs",
@@ -73,8 +65,9 @@ def read_plan(index: str | None, body: Json, params: Mapping[str, str]) -> Plan:
         raise InputError("ext.products must be an object, such as {}.")
     if "clusters" not in ext:
         search = on_same_copies(search)
-        return Plan(search, (search,), products=ext["products"])
-    return plan(search, read_group_request(ext["clusters"], search.body), ext.get("products"))
+        return Plan(search, (_with_k(search),), products=ext["products"])
+    grouping = read_group_request(ext["clusters"], search.body, "products" in ext)
+    return plan(search, grouping, ext.get("products"))
 
 
 def plan(search: Search, grouping: GroupRequest, products: Json | None = None) -> Plan:
@@ -90,29 +83,39 @@ def plan(search: Search, grouping: GroupRequest, products: Json | None = None) -
     if grouping.window is None:
         if size > MAX_WINDOW:
             raise InputError(f"At most {MAX_WINDOW:,} hits are grouped, but size is {size:,}.")
-        searches = (search,) if is_returned else (search, _lean(search, grouping, start, size))
+        searches = (search,) if is_returned else (search, window_search(search, grouping, size))
         return Plan(search, searches, grouping, products, size)
 
     window = grouping.window
     at_top = start < window and "search_after" not in body
     reorders = grouping.rerank and at_top and size > 0
+    # A search of the window's own size is the same for both.
+    is_stable = (start, size) == (0, window) or not may_follow_size(body)
     covers = start == 0 and size >= window
-    widens = covers or reorders or not any(key in body for key in _OF_PAGE_SIZE)
+    widens = reorders or (is_stable and (covers or body.keys().isdisjoint(_OF_PAGE_SIZE)))
     # Newer engines return vectors only when they are asked for by name.
     alone = at_top and widens and is_returned and not grouping.vector_field
     page = search
-    if alone or reorders:
-        page = replace(search, body=body | {"from": 0, "size": max(window, start + size)})
-    top = replace(search, body=_without(body, "search_after"))
-    searches = (page,) if alone else (page, _lean(top, grouping, 0, window))
+    if reorders or (alone and not covers):
+        page = replace(search, body=reaching(body | {"from": 0}, max(window, start + size)))
+    page = page if products is None else _with_k(page)
+    searches = (page,) if alone else (page, window_search(search, grouping, window))
     return Plan(search, searches, grouping, products, window, reorders)
 
 
-def _lean(search: Search, grouping: GroupRequest, start: int, size: int) -> Search:
+def window_search(search: Search, grouping: GroupRequest, size: int) -> Search:
+    """For just the text of the top `size` hits, or of the page where that is what is grouped."""
     body = _without(search.body, *_OF_PAGE_ONLY) | fetching(grouping.needs, search.body)
     if isinstance(body.get("collapse"), dict):
         body["collapse"] = _without(body["collapse"], "inner_hits")
-    return replace(search, body=body | {"from": start, "size": size, "track_total_hits": False})
+    if grouping.window is not None:
+        body = reaching(_without(body, "search_after") | {"from": 0}, size)
+    return replace(search, body=body | {"track_total_hits": False})
+
+
+def _with_k(search: Search) -> Search:
+    """Products are counted by searches of other sizes."""
+    return replace(search, body=with_k(search.body))
 
 
 def _check_rerank(body: Json) -> None:
@@ -132,7 +135,7 @@ def _expanded(search: Search, grouping: GroupRequest) -> Search:
     if not isinstance(query, dict):
         raise InputError("ext.clusters.expand needs a search with a top-level query.")
     names = list(dict.fromkeys(field.name for field in grouping.fields))
-    query = expanded(query, grouping.query, names, grouping.osfc.language)
+    query = expanded(query, grouping.query, names, grouping.osfc.languages([grouping.query])[0])
     return replace(search, body=search.body | {"query": query})
 
 

@@ -11,7 +11,9 @@ MAX_QUERY_LENGTH = 10_000
 _PER_FIELD = ("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix", "neural")
 _PLAIN = ("multi_match", "combined_fields", "semantic", "sparse_vector", "text_embedding")
 _WITH_SYNTAX = ("query_string", "simple_query_string")
-_TEXT_KEYS = ("query", "query_text", "model_text")
+# Retrievers that take the words themselves, beside any retrievers of their own.
+_RETRIEVERS = ("linear", "rrf", "text_similarity_reranker")
+_TEXT_KEYS = ("query", "query_text", "model_text", "inference_text")
 _UNSOUGHT = ("must_not", "negative", "functions", "script", "inner_hits")
 
 _OPERAND = r'(?:"[^"]*"|\([^()]*\)|[^\s()]+)'
@@ -47,6 +49,7 @@ def _texts(node: Any, skipped: Collection[str]) -> Iterator[str]:
                 text = " ".join(_SYNTAX.sub(" ", text).split()) if kind in _WITH_SYNTAX else text
                 yield from filter(None, [text])
             else:
+                yield from filter(None, [_text_of(clause)] if kind in _RETRIEVERS else ())
                 yield from _texts(clause, skipped)
 
 

@@ -29,6 +29,11 @@ def spellings(name: str) -> dict[str, str]:
     return {word.lower(): word for word in _parsed(FOLDER / "spellings.toml")[name].split()}
 
 
+def colours() -> frozenset[str]:
+    """In English."""
+    return frozenset(_parsed(FOLDER / "offers/en.toml")["values"]["colour"])
+
+
 def offer_phrases() -> dict[str, dict[str, Any]]:
     """By language, English first."""
     return {code: _parsed(FOLDER / f"offers/{code}.toml") for code in _codes("offers")}

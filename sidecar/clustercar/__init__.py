@@ -1,15 +1,20 @@
-"""Offers into products, and search hits into topics."""
+"""Offers into products, and hits and documents into topics."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from clustercar.library.artecm import ArteCM
+    from clustercar.library.topic_model import TopicModel
     from clustercar.topics.osfc import OSFC
 
-__all__ = ["OSFC", "ArteCM"]
+__all__ = ["OSFC", "ArteCM", "TopicModel"]
 
-_HOMES = {"ArteCM": "clustercar.library.artecm", "OSFC": "clustercar.topics.osfc"}
+_HOMES = {
+    "ArteCM": "clustercar.library.artecm",
+    "OSFC": "clustercar.topics.osfc",
+    "TopicModel": "clustercar.library.topic_model",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -14,3 +14,9 @@ PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE = (f"{NAMESPACE}.{name}" for name in PR
 SEAL = "seal"
 SEAL_FIELD = {SEAL: {"type": "keyword", "index": False}}
 """Only on an offer that was matched on its way in."""
+
+TOPIC = "topic"
+TOPIC_FIELDS: dict[str, Any] = {
+    f"{TOPIC}.{name}": {"type": "keyword"} for name in ("id", "label", "parent_id", "parent_label")
+}
+TOPIC_ID = f"{NAMESPACE}.{TOPIC}.id"

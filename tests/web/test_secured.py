@@ -70,7 +70,10 @@ def reads(index, product):
         "_search": ("POST", f"/{index}/_search", search),
         "_msearch": ("POST", f"/{index}/_msearch", lines),
         "_search_with_clusters": ("POST", f"/{index}/_search_with_clusters", plugin),
-        **{name: own(name) for name in ("fields", "catalogue", "products", "corrections", "jobs")},
+        **{
+            name: own(name)
+            for name in ("fields", "catalogue", "products", "corrections", "jobs", "topics")
+        },
         "offers": own("offers", product=product),
         "resolve": own("resolve", id=product),
         "explain": own("explain", id="k1"),
@@ -86,6 +89,9 @@ def others(index):
         "merge": post("merge", id="small", other="large"),
         "review": ("GET", f"/_clustercar/review?index={index}", None),
         "verdicts": post("review", verdicts=[{"id": "k1", "other_id": "t1", "verdict": "same"}]),
+        "topics/rename": post("topics/rename", id="a", label="b"),
+        "topics/merge": post("topics/merge", id="a", other="b"),
+        "topics/unmerge": post("topics/unmerge", id="a"),
         "split": post("split", offers=["k1"]),
         "corrections/{id}": ("DELETE", f"/_clustercar/corrections/1?index={index}", None),
         "jobs/{id}": ("GET", f"/_clustercar/jobs/{index}:1", None),

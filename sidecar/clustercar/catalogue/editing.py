@@ -31,11 +31,9 @@ from clustercar.errors import ClustercarError
 from clustercar.jobs.access import whole_source
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.executors.threads import ThreadExecutor
-from clustercar.jobs.state.lease import WRITER, Lease
+from clustercar.jobs.state.lease import PATIENCE_OF_A_PERSON, WRITER, Lease
 from clustercar.jobs.writing import checks
 from clustercar.jobs.writing.targets import Target
-
-_PATIENCE = 30
 
 
 @contextmanager
@@ -44,7 +42,7 @@ def editing(engine: Engine, index: str) -> Iterator[tuple[Engine, View]]:
     view.require_whole()
     checks.check_unrestricted(engine, view.name, view.indices)
     store = CatalogueStore(engine, view.clustered.source)
-    with Lease(store, WRITER, patience=_PATIENCE):
+    with Lease(store, WRITER, patience=PATIENCE_OF_A_PERSON):
         store.raise_format()
         yield whole_source(engine, view.indices), view_of(engine, index)
 

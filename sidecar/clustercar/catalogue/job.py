@@ -41,7 +41,7 @@ def run(
     if request.dry_run:
         threads = ThreadExecutor(whole_source(engine, checked.view.indices), progress, stop.is_set)
         plan = prepare(threads.engine, checked)
-        report = run_round(executor_for(threads, checked.view.source, ""), plan)
+        report = run_round(executor_for(threads, _store(engine, checked), ""), plan)
         return _summary(request, plan, report, began)
     store = _store(engine, checked)
     with leased_job(store, progress, stop, executor_for) as job, job.writing() as executor_on:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from clustercar.catalogue.read.analysis import analysis_for
-from clustercar.catalogue.read.fields import key_field_of, require_field
+from clustercar.catalogue.read.fields import key_field_of
 from clustercar.catalogue.read.scanner import OfferScanner
 from clustercar.catalogue.recipe import Recipe
 from clustercar.catalogue.state.views import View
@@ -17,6 +17,7 @@ from clustercar.jobs.access import whole_source
 from clustercar.jobs.changes.keys import Keys, stable_hash
 from clustercar.jobs.changes.partitions import partitions_of
 from clustercar.jobs.executors.threads import ThreadExecutor
+from clustercar.jobs.fields import require_field
 from clustercar.jobs.writing.checks import check_readable
 from clustercar.names import PRODUCT_ID
 from clustercar.offers.codes import codes_in

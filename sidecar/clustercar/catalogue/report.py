@@ -1,7 +1,8 @@
 """What a run found and did."""
 
 from collections import Counter
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,48 +10,29 @@ from numpy.typing import NDArray
 from clustercar.catalogue.ledger.ledger import Ledger
 from clustercar.catalogue.ledger.stamps import SCORE_STEPS
 from clustercar.engine.client import Json
-from clustercar.engine.stored import Address
 from clustercar.jobs.changes.keys import Keys
+from clustercar.jobs.tally import FAILURES_LISTED, Tally
 
-EXAMPLES, FAILURES_LISTED = 10, 1_000
+EXAMPLES = 10
 _SIZE_BANDS = {"1": 1, "2": 2, "3-5": 5, "6-10": 10, "11-25": 25, "26-100": 100, "101+": np.inf}
 
 
 @dataclass
-class Report:
+class Report(Tally):
     offers: int = 0
     products: int = 0
-    added: int = 0
-    changed: int = 0
-    removed: int = 0
     moved: int = 0
     """Offers to which a rebuild gave another product."""
-    written: int = 0
-    waiting: int = 0
-    """Offers that changed while the run went on; the next run places them."""
-    vanished: int = 0
-    """Offers that were deleted while the run went on."""
-    failed: int = 0
-    skipped: int = 0
-    """Those of the failed that are not tried again until they change."""
-    failures: list[Json] = field(default_factory=list)
     sizes: Counter[str] = field(default_factory=Counter)
     weakest: list[Json] = field(default_factory=list)
     moves: list[Json] = field(default_factory=list)
     learning: Counter[str] = field(default_factory=Counter)
 
-    def __iadd__(self, other: "Report") -> "Report":
-        for each in fields(self):
-            setattr(self, each.name, getattr(self, each.name) + getattr(other, each.name))
-        self.failures = self.failures[:FAILURES_LISTED]
+    def __iadd__(self, other: Tally) -> Self:
+        super().__iadd__(other)
         self.moves = sorted(self.moves, key=lambda one: (-one["offers"], one["_id"]))[:EXAMPLES]
         self.weakest = sorted(self.weakest, key=lambda one: (one["score"], one["label"]))[:EXAMPLES]
         return self
-
-    def fail(self, address: Address, reason: str) -> None:
-        self.failed += 1
-        if len(self.failures) < FAILURES_LISTED:
-            self.failures.append({"_index": address.index, "_id": address.id, "reason": reason})
 
     def to_json(self) -> Json:
         counts, sizes = self.learning, {band: self.sizes[band] for band in _SIZE_BANDS}

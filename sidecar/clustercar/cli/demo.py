@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,7 +18,11 @@ from clustercar.catalogue.job import run
 from clustercar.catalogue.run.request import Request, checked_request
 from clustercar.cli.load import dialect_options, file_type, print_problems
 from clustercar.cli.local_engine import announce, heap_option, port_type, until_stopped
-from clustercar.cli.shared import connect, json_option, print_json, progress_bars
+from clustercar.cli.shared import connect, json_option, one_line, print_json, progress_bars
+from clustercar.cli.topics import show_tree
+from clustercar.corpus import job as topics_job
+from clustercar.corpus import request as topics_request
+from clustercar.corpus.recipe import Recipe as TopicsRecipe
 from clustercar.demo.exhibits import Exhibit, borrowed_names, exhibit, sample_exhibits
 from clustercar.demo.local_engine.host import require_free_port
 from clustercar.demo.local_engine.leash import leashed
@@ -105,7 +110,7 @@ def _load_and_cluster(engine: Engine, exhibit: Exhibit, index: str) -> Json:
         report = load(engine, [exhibit.source], index, kind=exhibit.kind, progress=progress)
     print_problems(report)
     if exhibit.kind != "offers":
-        return {}
+        return {"topics": _topics(engine, exhibit, index)}
     announce("Clustering. The first run compiles its kernels, which takes a while.")
     with progress_bars() as progress:
         counts = run(engine, checked_request(engine, Request(index, exhibit.recipe)), progress)
@@ -121,12 +126,19 @@ def _load_and_cluster(engine: Engine, exhibit: Exhibit, index: str) -> Json:
     for product in (*largest, *variants):
         offers = product_offers(engine, index, product["id"], 0, _OFFERS, fields)["offers"]
         product["examples"] = {
-            offer["_id"]: _line([value for values in offer["fields"].values() for value in values])
-            for offer in offers
+            offer["_id"]: one_line(*chain(*offer["fields"].values())) for offer in offers
         }
     shown = {"offers": counts["offers"], "products": counts["products"], "largest": largest}
     shown["variants"] = variants
     return {"catalogue": {"index": index, "settings": exhibit.recipe.to_json(), **shown}}
+
+
+def _topics(engine: Engine, exhibit: Exhibit, index: str) -> Json:
+    announce("Finding topics.")
+    # The index is the demo's own, so no role or alias hides a part of it.
+    request = topics_request.Request(index, TopicsRecipe(exhibit.recipe.fields, shared_labels=True))
+    with progress_bars() as progress:
+        return topics_job.run(engine, topics_request.checked_request(engine, request), progress)
 
 
 def _address(sidecar: subprocess.Popen[bytes]) -> str:
@@ -146,7 +158,7 @@ def _search(engine: Engine, url: str, index: str, exhibit: Exhibit, query: str |
         {
             "label": group["label"],
             "size": group["size"],
-            "example": _line(list(values_at(sources[group["hits"][0]["_id"]], fields[0]))),
+            "example": one_line(*values_at(sources[group["hits"][0]["_id"]], fields[0])),
         }
         for group in reply["clusters"]["groups"]
     ]
@@ -162,17 +174,11 @@ def _search(engine: Engine, url: str, index: str, exhibit: Exhibit, query: str |
     }
 
 
-def _line(values: list[object]) -> str:
-    """Users' text on one line, with nothing in it that a terminal would obey."""
-    text = " ".join(map(str, values))
-    return " ".join("".join(each if each.isprintable() else " " for each in text).split())[:100]
-
-
 def _show_products(products: list[Json]) -> None:
     for product in products:
-        click.echo(f"\n  {_line([product['label']])}  ({product['offers']} offers)")
+        click.echo(f"\n  {one_line(product['label'])}  ({product['offers']} offers)")
         for id_, title in product["examples"].items():
-            click.echo(f"      {_line([id_])}  {title}")
+            click.echo(f"      {one_line(id_)}  {title}")
 
 
 def _show(summary: Json) -> None:
@@ -186,13 +192,16 @@ def _show(summary: Json) -> None:
             click.secho("\nGroceries and clothes, told apart by their attributes:", bold=True)
             _show_products(catalogue["variants"])
         pages["Products"] = f"{summary['url']}/_clustercar/ui?index={catalogue['index']}"
+    if topics := summary.get("topics"):
+        click.secho(f"\nThe topics of {topics['documents']:,} {made_up}documents:\n", bold=True)
+        show_tree(topics["topics"], with_ids=False)
     search = summary["search"]
     found = f"hits for {search['query']!r}" if search["query"] else "first hits"
     groups = search["groups"][:_GROUPS]
     click.secho(f"\nGroups among {search['hits']} {made_up}{found}:\n", bold=True)
     width = max((len(group["label"]) for group in groups), default=0)
     for group in groups:
-        click.echo(f"  {group['size']:>3}  {_line([group['label']]):<{width}}  {group['example']}")
+        click.echo(f"  {group['size']:>3}  {one_line(group['label']):<{width}}  {group['example']}")
     if not groups:
         click.echo("  None: too few hits share a phrase. Try another --query.")
     click.secho("\nTry it:\n", bold=True)

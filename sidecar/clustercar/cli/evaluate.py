@@ -16,23 +16,40 @@ from clustercar.cli.shared import (
     progress_bars,
     url_option,
 )
+from clustercar.corpus.labelled import truth_and_topics
 from clustercar.errors import InputError
-from clustercar.evaluation.metrics import scores
+from clustercar.evaluation.metrics import agreement, scores
+from clustercar.jobs.changes.keys import Keys
+from clustercar.jobs.fields import mapped_as
+from clustercar.names import PRODUCT_ID, TOPIC_ID
 
 
 @click.command()
 @click.argument("index")
-@click.option("--truth-field", metavar="F", required=True, help="Names each offer's true product.")
+@click.option("--truth-field", metavar="F", required=True, help="Names the true product or topic.")
+@click.option(
+    "--topics/--products",
+    "of_topics",
+    default=None,
+    help="What to score.  [default: products, unless the index has only topics]",
+)
 @url_option
 @json_option
-def command(index: str, truth_field: str, url: str | None, as_json: bool) -> None:
-    """Score the products of INDEX against the true ones.
+def command(
+    index: str, truth_field: str, of_topics: bool | None, url: str | None, as_json: bool
+) -> None:
+    """Score the products or topics of INDEX against the true ones.
 
-    Offers with no truth are left out, and an offer with no id counts as a product of its own.
+    Documents with no truth are left out, and one with no id stands alone.
     """
     engine = connect(url)
+    view = view_of(engine, index)
+    has_only_topics = mapped_as(view.indices, TOPIC_ID) and not mapped_as(view.indices, PRODUCT_ID)
+    if of_topics or (of_topics is None and has_only_topics):
+        _score_topics(*truth_and_topics(engine, index, view.indices, truth_field), as_json)
+        return
     with progress_bars() as progress:
-        truth, found = truth_and_products(engine, view_of(engine, index), truth_field, progress)
+        truth, found = truth_and_products(engine, view, truth_field, progress)
     if (unclustered := found == 0).all():
         raise InputError(
             f"No labelled offer of {index!r} has an id. Run `clustercar cluster` first."
@@ -55,3 +72,22 @@ def command(index: str, truth_field: str, url: str | None, as_json: bool) -> Non
     table = Table("F-measure", "Pair precision", "Pair recall", "Pair F1")
     table.add_row(*(f"{value:.3f}" for value in result.values()))
     console.print(table)
+
+
+def _score_topics(truth: Keys, found: Keys, as_json: bool) -> None:
+    if (alone := found == 0).all():
+        raise InputError("No labelled document has a topic. Run `clustercar topics` first.")
+    counts = {
+        "documents": len(truth),
+        "without_topic": int(alone.sum()),
+        "true_topics": len(np.unique(truth)),
+        "topics": len(np.unique(found[~alone])),
+    }
+    result = counts | agreement(truth, np.where(alone, -1 - np.arange(len(found)), found))
+    if as_json:
+        print_json(result)
+        return
+    click.echo(
+        "{documents:,} labelled documents ({without_topic:,} without a topic) of {true_topics:,} "
+        "true topics, in {topics:,} found ones: NMI {nmi:.3f}, ARI {ari:.3f}.".format(**result)
+    )

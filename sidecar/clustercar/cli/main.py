@@ -14,6 +14,7 @@ COMMANDS = (
     "sample",
     "load",
     "cluster",
+    "topics",
     "serve",
     "evaluate",
     "tune",
@@ -84,4 +85,4 @@ def _refuse_repeats(ctx: click.Context, args: list[str]) -> None:
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="clustercar")
 def main() -> None:
-    """Group offers into products, and search hits into topics, beside Elasticsearch."""
+    """Group offers into products, and hits and documents into topics, beside Elasticsearch."""

@@ -38,6 +38,12 @@ def print_json(summary: Any) -> None:
     click.echo(orjson.dumps(summary, option=orjson.OPT_SERIALIZE_NUMPY))
 
 
+def one_line(*values: object) -> str:
+    """Users' text on one line, with nothing in it that a terminal would obey."""
+    text = " ".join(map(str, values))
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())[:100]
+
+
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """One bar per stage on standard error, when that is a terminal."""

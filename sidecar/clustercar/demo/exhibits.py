@@ -10,6 +10,7 @@ from secrets import token_hex
 
 from clustercar.catalogue.indices import catalogue_indices
 from clustercar.catalogue.recipe import Recipe
+from clustercar.corpus.indices import corpus_indices
 from clustercar.demo.sample.files import write_documents, write_offers
 from clustercar.demo.sample.goods import goods
 from clustercar.engine.client import Engine, index_path
@@ -91,5 +92,9 @@ def borrowed_names(engine: Engine) -> Iterator[dict[str, str]]:
     try:
         yield names
     finally:
-        for name in (*names.values(), *catalogue_indices(names["offers"])):
+        for name in (
+            *names.values(),
+            *catalogue_indices(names["offers"]),
+            *corpus_indices(names["documents"]),
+        ):
             engine.call("DELETE", index_path(name), allow=[404])

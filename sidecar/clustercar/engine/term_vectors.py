@@ -1,4 +1,4 @@
-"""The terms of many texts, in order, from `_mtermvectors`."""
+"""The terms of many texts, in order or counted, from `_mtermvectors`."""
 
 import random
 import re
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from clustercar.engine.client import Engine, Json, index_path
 from clustercar.engine.errors import PartialReplyError, RefusalError, describe
 from clustercar.engine.retry import retrying
+from clustercar.engine.stored import Address
 
 _TEXTS_PER_DOCUMENT = 1_000
 # A character takes up to six bytes, and small engines refuse a request of over 10 MB.
@@ -50,6 +51,7 @@ class _Token(msgspec.Struct, gc=False):
 
 
 class _Term(msgspec.Struct, gc=False):
+    term_freq: int = 0
     tokens: list[_Token] = []
 
 
@@ -78,7 +80,10 @@ def read_terms(
     vectors: list[dict[str, _Term]] = []
     for request in _requests(texts):
         chunks += request
-        vectors += retrying(partial(_fetch, engine, field, request), engine.attempts)
+        ended = ([f"{text} {_END}" for text in chunk] for chunk in request)
+        vectors += _vectors(
+            engine, field, [_artificial(field, each) | _POSITIONS_ONLY for each in ended]
+        )
     numbers = {_END: end}
     streams = [np.empty(0, np.int32)]
     for chunk, vector in zip(chunks, vectors, strict=True):
@@ -91,6 +96,40 @@ def read_terms(
     return list(numbers)[1:], np.concatenate(streams)
 
 
+def count_terms(engine: Engine, field: AnalyzedField, texts: Sequence[str]) -> list[dict[str, int]]:
+    """Each text is a document of its own, which any analyzer can take."""
+    chunks = (chunk for request in _requests(texts) for chunk in request)
+    requests = ([_artificial(field, [text]) for text in chunk] for chunk in chunks)
+    return [counts for items in requests for counts in _counts(engine, field, items)]
+
+
+def count_stored_terms(
+    engine: Engine, field: AnalyzedField, addresses: Sequence[Address]
+) -> list[dict[str, int]]:
+    """As of the last refresh, since a later version would force one. Empty where there are none."""
+    items = [each.target() | {"fields": [field.name]} for each in addresses]
+    starts = range(0, len(items), _TEXTS_PER_DOCUMENT)
+    return [
+        x for at in starts for x in _counts(engine, field, items[at : at + _TEXTS_PER_DOCUMENT])
+    ]
+
+
+def _counts(engine: Engine, field: AnalyzedField, items: list[Json]) -> list[dict[str, int]]:
+    vectors = _vectors(
+        engine, field, [each | _POSITIONS_ONLY | {"positions": False} for each in items]
+    )
+    return [{term: each.term_freq for term, each in vector.items()} for vector in vectors]
+
+
+def _artificial(field: AnalyzedField, values: list[str]) -> Json:
+    routing = {"routing": str(random.getrandbits(16))} if field.routed else {}
+    return {"doc": {field.source_path: values}, "fields": [field.name], **routing}
+
+
+def _vectors(engine: Engine, field: AnalyzedField, items: list[Json]) -> list[dict[str, _Term]]:
+    return retrying(partial(_fetch, engine, field, orjson.dumps({"docs": items})), engine.attempts)
+
+
 def _requests(texts: Sequence[str]) -> Iterator[list[Sequence[str]]]:
     """For each request, the texts of each of its documents."""
     sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + len(_END)
@@ -100,20 +139,9 @@ def _requests(texts: Sequence[str]) -> Iterator[list[Sequence[str]]]:
         yield [texts[at : min(at + _TEXTS_PER_DOCUMENT, end)] for at in starts]
 
 
-def _fetch(
-    engine: Engine, field: AnalyzedField, chunks: list[Sequence[str]]
-) -> list[dict[str, _Term]]:
-    documents = [
-        {
-            "doc": {field.source_path: [f"{text} {_END}" for text in chunk]},
-            "fields": [field.name],
-            **({"routing": str(random.getrandbits(16))} if field.routed else {}),
-            **_POSITIONS_ONLY,
-        }
-        for chunk in chunks
-    ]
-    body = orjson.dumps({"docs": documents})
-    reply = engine.send("POST", index_path(field.index, "_mtermvectors"), body)
+def _fetch(engine: Engine, field: AnalyzedField, body: bytes) -> list[dict[str, _Term]]:
+    target = index_path(field.index, "_mtermvectors")
+    reply = engine.send("POST", target, body, params={"realtime": "false"})
     reply.raise_for_status()
     items = msgspec.json.decode(reply.body, type=_Reply).docs
     for item in items:

@@ -1,4 +1,4 @@
-"""How well found clusters agree with true products."""
+"""How well found clusters agree with true products or topics."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -24,14 +24,7 @@ class Scores:
 
 def scores(truth: Labels, found: Labels) -> Scores:
     """Compare two labellings of the same offers. A ratio over no pairs is 0."""
-    if len(truth) != len(found):
-        raise InputError(f"There are {len(truth)} true labels but {len(found)} found ones.")
-    if len(truth) == 0:
-        raise InputError("There are no labelled offers to score.")
-    product, cluster = _numbered(truth), _numbered(found)
-    product_size, cluster_size = np.bincount(product), np.bincount(cluster)
-    cells, shared = np.unique(product * len(cluster_size) + cluster, return_counts=True)
-    cell_product, cell_cluster = np.divmod(cells, len(cluster_size))
+    product_size, cluster_size, cell_product, cell_cluster, shared = _table(truth, found)
     cell_f1 = 2 * shared / (product_size[cell_product] + cluster_size[cell_cluster])
     best = np.zeros(len(product_size))
     np.maximum.at(best, cell_product, cell_f1)
@@ -42,6 +35,34 @@ def scores(truth: Labels, found: Labels) -> Scores:
         pair_recall=both / true if true else 0.0,
         pair_f1=2 * both / (true + predicted) if true + predicted else 0.0,
     )
+
+
+def agreement(truth: Labels, found: Labels) -> dict[str, float]:
+    """Mutual information over the mean of the entropies, and the adjusted Rand index."""
+    true_size, found_size, _, _, shared = _table(truth, found)
+    true, predicted, both = map(_entropy, (true_size, found_size, shared))
+    nmi = 2 * (true + predicted - both) / (true + predicted) if true + predicted else 1.0
+    true, predicted, both = map(_pairs, (true_size, found_size, shared))
+    by_chance = true * predicted / max(_pairs(np.array([len(truth)])), 1)
+    room = (true + predicted) / 2 - by_chance
+    return {"nmi": nmi, "ari": (both - by_chance) / room if room else 1.0}
+
+
+def _table(truth: Labels, found: Labels) -> tuple[NDArray[np.int64], ...]:
+    """The sizes of the true and the found clusters; and the two, and the size, of each overlap."""
+    if len(truth) != len(found):
+        raise InputError(f"There are {len(truth)} true labels but {len(found)} found ones.")
+    if len(truth) == 0:
+        raise InputError("There are no labelled offers to score.")
+    true, cluster = _numbered(truth), _numbered(found)
+    true_size, cluster_size = np.bincount(true), np.bincount(cluster)
+    cells, shared = np.unique(true * len(cluster_size) + cluster, return_counts=True)
+    return true_size, cluster_size, *np.divmod(cells, len(cluster_size)), shared
+
+
+def _entropy(sizes: NDArray[np.int64]) -> float:
+    shares = sizes / sizes.sum()
+    return float(-shares @ np.log(shares))
 
 
 def _numbered(labels: Labels) -> NDArray[np.int64]:

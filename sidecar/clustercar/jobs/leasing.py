@@ -42,7 +42,7 @@ class LeasedJob:
 
         def executor_on(engine: Engine) -> Executor:
             threads = ThreadExecutor(engine, self.progress, lambda: self.stopped() or writer.lost)
-            return self.executor_for(threads, self.store.source, holder)
+            return self.executor_for(threads, self.store, holder)
 
         with writer:
             yield executor_on

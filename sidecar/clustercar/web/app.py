@@ -20,6 +20,7 @@ from clustercar.web import (
     operation_routes,
     page_routes,
     search_routes,
+    topic_routes,
 )
 from clustercar.web.settings import ServerSettings
 
@@ -29,6 +30,7 @@ ROUTES = (
     carrot2_routes,
     browse_routes,
     catalogue_routes,
+    topic_routes,
     job_routes,
     page_routes,
 )

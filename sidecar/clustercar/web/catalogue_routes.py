@@ -102,7 +102,7 @@ OPENAPI["/_clustercar/review"] = {
 @blueprint.get("/explain")
 def explain() -> Response:
     asked = from_query(Explain)
-    with _room_for_a_partition() as engine:
+    with room_for_a_ledger() as engine:
         return json_reply(inspection.explain(engine, asked.index, asked.id, asked.other))
 
 
@@ -115,7 +115,7 @@ def match() -> Response:
     else:
         offers = [msgspec.to_builtins(from_json(body, Match))]
         index = offers[0].pop("index")
-    with _room_for_a_partition() as engine:
+    with room_for_a_ledger() as engine:
         found = inspection.match(engine, index, offers)
     return json_reply({"matches": found} if is_batch else found[0])
 
@@ -129,21 +129,21 @@ def resolve() -> Response:
 @blueprint.post("/merge")
 def merge() -> Response:
     asked = from_body(Merge)
-    with _room_for_a_partition(_ATTEMPTS) as engine:
+    with room_for_a_ledger(_ATTEMPTS) as engine:
         return json_reply(correcting.merge(engine, asked.index, asked.id, asked.other))
 
 
 @blueprint.post("/split")
 def split() -> Response:
     asked = from_body(Split)
-    with _room_for_a_partition(_ATTEMPTS) as engine:
+    with room_for_a_ledger(_ATTEMPTS) as engine:
         return json_reply(correcting.split(engine, asked.index, asked.offers))
 
 
 @blueprint.get("/review")
 def questions() -> Response:
     asked = from_query(Questions)
-    with _room_for_a_partition() as engine:
+    with room_for_a_ledger() as engine:
         return json_reply({"pairs": asking.pairs_to_review(engine, asked.index, asked.count)})
 
 
@@ -154,7 +154,7 @@ def verdicts() -> Response:
         judging.Answer(f"verdicts[{number}]", each.id, each.other_id, each.verdict == "same")
         for number, each in enumerate(asked.verdicts)
     ]
-    with _room_for_a_partition(_ATTEMPTS) as engine:
+    with room_for_a_ledger(_ATTEMPTS) as engine:
         return json_reply(judging.judge(engine, asked.index, answers))
 
 
@@ -167,12 +167,12 @@ def corrections() -> Response:
 @blueprint.delete("/corrections/<correction>")
 def undo(correction: str) -> Response:
     index = from_query(Arguments).index
-    with _room_for_a_partition(_ATTEMPTS) as engine:
+    with room_for_a_ledger(_ATTEMPTS) as engine:
         return json_reply(correcting.undo(engine, index, correction))
 
 
 @contextmanager
-def _room_for_a_partition(attempts: int = 1) -> Iterator[Engine]:
+def room_for_a_ledger(attempts: int = 1) -> Iterator[Engine]:
     """These routes hold a partition's state in memory, so only a few run at once."""
     if not _places.acquire(timeout=_PATIENCE_SECONDS):
         raise TooManyRequests(

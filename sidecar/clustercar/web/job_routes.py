@@ -3,17 +3,21 @@
 import os
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from flask import Blueprint, Response
 
 from clustercar.catalogue import background
 from clustercar.catalogue.recipe import Recipe
-from clustercar.catalogue.run.request import Request, checked_request
+from clustercar.catalogue.run import request as products_request
+from clustercar.corpus import background as topics_background
+from clustercar.corpus import request as topics_request
+from clustercar.corpus.recipe import Recipe as TopicsRecipe
 from clustercar.jobs.background.launch import launch
 from clustercar.jobs.background.records import Jobs, index_of
-from clustercar.web.arguments import Arguments, Name, from_body, from_query, query_of
+from clustercar.web.arguments import Arguments, Name, from_json, from_query, query_of
+from clustercar.web.bodies import json_body
 from clustercar.web.exchange import caller_engine, json_reply
 from clustercar.web.openapi import in_path, operation, schema_of
 
@@ -23,18 +27,21 @@ _RUN_OPTIONS = [
     *((name, bool, False) for name in ("rebuild", "dry_run", "in_place")),
     *((name, Name | None, None) for name in ("into", "alias")),
 ]
-NewJob: Any = msgspec.defstruct(
-    "NewJob",
-    [*((each.name, each.type, each.default) for each in fields(Recipe)), *_RUN_OPTIONS],
-    bases=(Arguments,),
-    frozen=True,
-)
-"""The options of `clustercar cluster`, without those that name a machine or never end."""
 
+
+def _arguments(name: str, recipe: Any, *others: Any) -> Any:
+    """The options of the command, without those that name a machine or never end."""
+    own = ((each.name, each.type, each.default) for each in fields(recipe))
+    return msgspec.defstruct(name, [*own, *_RUN_OPTIONS, *others], bases=(Arguments,), frozen=True)
+
+
+NewJob = _arguments("NewJob", Recipe)
+NewTopicsJob = _arguments("NewTopicsJob", TopicsRecipe, ("job", Literal["topics"], "topics"))
+_EITHER = {"anyOf": [schema_of(NewJob), schema_of(NewTopicsJob)]}
 
 OPENAPI = {
     "/_clustercar/jobs": {
-        "post": operation("Start a clustering job", body=schema_of(NewJob), status=202),
+        "post": operation("Start a clustering job", body=_EITHER, status=202),
         "get": operation("An index's recent jobs, newest first", *query_of(Arguments)),
     },
     "/_clustercar/jobs/{id}": {
@@ -46,13 +53,17 @@ OPENAPI = {
 
 @blueprint.post("")
 def start() -> Response:
-    engine, asked = caller_engine(), msgspec.to_builtins(from_body(NewJob))
-    request = Request.from_options(asked)
+    engine, body = caller_engine(), json_body()
+    is_of_topics = "job" in body
+    requests: Any = topics_request if is_of_topics else products_request
+    asked = msgspec.to_builtins(from_json(body, NewTopicsJob if is_of_topics else NewJob))
+    request = requests.Request.from_options(asked)
     jobs = Jobs.of(engine, request.index)
-    checked_request(engine, request)
+    requests.checked_request(engine, request)
+    module = topics_background if is_of_topics else background
     # The one private folder that all workers of this sidecar share.
     folder = Path(os.environ["PROMETHEUS_MULTIPROC_DIR"])
-    return json_reply(launch(jobs, background.__name__, asked, folder), 202)
+    return json_reply(launch(jobs, module.__name__, asked, folder), 202)
 
 
 @blueprint.get("")

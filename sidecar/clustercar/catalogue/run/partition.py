@@ -19,7 +19,7 @@ from clustercar.catalogue.state.corrections import SUCCESSOR
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.ledgers import Draft, StoredLedger
 from clustercar.catalogue.write.summary import write_summary
-from clustercar.catalogue.write.write_back import write_back
+from clustercar.catalogue.write.write_back import write_offers
 from clustercar.engine.client import Json
 from clustercar.engine.scan import hits_with_ids
 from clustercar.heap import return_freed_memory
@@ -135,7 +135,7 @@ def commit_and_write(
         draft.commit(notes)
 
     if unwritten:
-        report += write_back(executor, plan.scanner, plan.targets, ledger, plan.is_correction)
+        report += write_offers(executor, plan.scanner, plan.targets, ledger, plan.is_correction)
         notes["census"] = draft.census()
     report += from_census(notes["census"])
     write_summary(executor, source, partition, ledger)

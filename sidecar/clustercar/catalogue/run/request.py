@@ -1,7 +1,7 @@
 """What a user asks of a run, and all that can be refused before anything is written."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 
 from clustercar.catalogue.read.fields import key_field_of, source_paths
 from clustercar.catalogue.read.master import Master
@@ -11,10 +11,10 @@ from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.views import View, newcomers_with_state, view_of
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import refresh
-from clustercar.errors import InputError, MappingError
+from clustercar.errors import InputError
 from clustercar.jobs.access import whole_source
 from clustercar.jobs.changes.audiences import Audiences
-from clustercar.jobs.marks import MADE_BY_LOAD, has_mark
+from clustercar.jobs.requests import JobRequest, checked_for_updates, with_consent
 from clustercar.jobs.writing import checks
 from clustercar.jobs.writing.copy_target import check_target, with_coming_alias
 from clustercar.jobs.writing.targets import Target
@@ -22,25 +22,8 @@ from clustercar.names import PRODUCT_FIELDS
 
 
 @dataclass(frozen=True)
-class Request:
-    index: str
+class Request(JobRequest[Recipe]):
     recipe: Recipe = field(default_factory=Recipe)
-    rebuild: bool = False
-    dry_run: bool = False
-    in_place: bool = False
-    into: str | None = None
-    alias: str | None = None
-    watch: bool = False
-
-    def __post_init__(self) -> None:
-        if self.into and self.in_place:
-            raise InputError("Choose --in-place or --into, not both.")
-        if self.alias and not self.into:
-            raise InputError("--alias switches an alias to the copy, so it needs --into.")
-        if self.watch and not self.writes:
-            raise InputError(
-                "--watch keeps an index itself current, so it takes no --dry-run or --into."
-            )
 
     @classmethod
     def from_options(cls, options: Json) -> "Request":
@@ -48,14 +31,6 @@ class Request:
         others = dict(options)
         recipe = Recipe.from_json({each.name: others.pop(each.name) for each in fields(Recipe)})
         return cls(recipe=recipe, **others)
-
-    @property
-    def writes(self) -> bool:
-        return not (self.dry_run or self.into)
-
-
-class ConsentError(MappingError):
-    """The index has not been updated by us before, and the user has not said that it may be."""
 
 
 @dataclass(frozen=True)
@@ -82,12 +57,7 @@ def checked_request(
     view = view_of(engine, request.index)
     if not request.watch:  # A watch leaves the index to its own refresh interval.
         refresh(engine, view.source)
-    try:
-        checked = _checked_against(engine, request, view)
-    except ConsentError as question:
-        if not (confirm and confirm(str(question))):
-            raise
-        checked = _checked_against(engine, replace(request, in_place=True), view)
+    checked = with_consent(lambda each: _checked_against(engine, each, view), request, confirm)
     if request.into:
         _check_copy(engine, view, request.into, request.alias)
     return checked
@@ -124,21 +94,9 @@ def _checked_against(engine: Engine, request: Request, view: View) -> CheckedReq
 
 
 def _checked_for_updates(engine: Engine, request: Request, view: View) -> dict[str, Target]:
-    checks.check_our_fields(view.indices, PRODUCT_FIELDS)
-    checks.check_unblocked(view.indices)
     newcomers = newcomers_with_state(engine, view)
     given = [uuid for each in (view.catalogue, *newcomers) if each for uuid in each.consented]
-    untouched = [index for index in view.indices if index.uuid not in given]
-    checks.check_versions(engine, view.name, untouched)
-    names = [repr(index.name) for index in untouched if not has_mark(index, MADE_BY_LOAD)]
-    if names and not request.in_place:
-        raise ConsentError(
-            f"Writing ids into {', '.join(names)} raises each offer's _version. That breaks a feed "
-            "that sets external versions, and an _update_by_query or _delete_by_query that runs "
-            "meanwhile aborts on conflicts unless it has conflicts=proceed. Add --in-place if "
-            "neither concerns you, or write into a copy with --into NEW_INDEX."
-        )
-    return checks.updatable(engine, view.name, view.indices)
+    return checked_for_updates(engine, request, view.indices, PRODUCT_FIELDS, given)
 
 
 def _check_copy(engine: Engine, view: View, name: str, alias: str | None) -> None:

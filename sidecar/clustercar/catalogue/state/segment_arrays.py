@@ -8,7 +8,6 @@ from clustercar.catalogue.ledger.ledger import BLANKS, Ledger
 from clustercar.catalogue.ledger.rows import Rows
 from clustercar.catalogue.ledger.segments import Segment
 from clustercar.engine.client import Json
-from clustercar.jobs.changes.ragged import Ragged
 from clustercar.jobs.state.migrations import Arrays
 from clustercar.offers.score.fixed_statistics import Statistics
 from clustercar.offers.versions import CURRENT_VERSIONS, Versions
@@ -19,10 +18,6 @@ _COUNTED = "statistics_"
 
 
 def segment_from(arrays: Arrays, read_by: Versions) -> Segment:
-    rows: Json = {name: orjson.loads(arrays[name].data) for name in Rows.LOOKUPS}
-    for name in Rows.column_names():
-        starts = arrays.get(f"{name}_starts")
-        rows[name] = arrays[name] if starts is None else Ragged(arrays[name], starts)
     own: Json = {name: orjson.loads(arrays[name].data) for name in _OWN_LISTS}
     own |= {name: arrays[name] for name in _OWN_ARRAYS}
     counted = {
@@ -33,21 +28,16 @@ def segment_from(arrays: Arrays, read_by: Versions) -> Segment:
     # A model is of no use to code that gathers other evidence.
     has_learnt = "lessons" in arrays and read_by.model == CURRENT_VERSIONS.model
     learnt = Learnt.from_arrays(arrays) if has_learnt else None
-    return Segment(Ledger(Rows(**rows), **own), learnt, arrays["replaced"], arrays["relisted"])
+    return Segment(
+        Ledger(Rows.from_arrays(arrays), **own), learnt, arrays["replaced"], arrays["relisted"]
+    )
 
 
 def arrays_of(segment: Segment) -> Arrays:
     ledger = segment.ledger
-    lists = {name: getattr(ledger.rows, name) for name in Rows.LOOKUPS}
-    lists |= {name: getattr(ledger, name) for name in _OWN_LISTS}
-    arrays: Arrays = {
-        name: np.frombuffer(orjson.dumps(texts), np.uint8) for name, texts in lists.items()
-    }
-    for name, column in ledger.rows.columns.items():
-        if isinstance(column, Ragged):
-            arrays |= {name: column.values, f"{name}_starts": column.starts}
-        else:
-            arrays[name] = column
+    arrays = ledger.rows.arrays()
+    for name in _OWN_LISTS:
+        arrays[name] = np.frombuffer(orjson.dumps(getattr(ledger, name)), np.uint8)
     if segment.learnt:
         arrays |= segment.learnt.arrays()
     if ledger.statistics:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 from clustercar.catalogue.state.catalogue import Catalogue
 from clustercar.catalogue.state.formats import CATALOGUE, CatalogueStore, SettingsStore
-from clustercar.engine.client import Engine, Json
+from clustercar.engine.client import Engine
 from clustercar.engine.errors import RefusalError
 from clustercar.engine.mapping import Index, indices_of
 from clustercar.errors import MappingError, NotFoundError
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.hidden_indices import state_index
+from clustercar.jobs.relatives import relatives_with_state
 from clustercar.jobs.state.snapshots import HEAD
 from clustercar.jobs.state.store import Record
 
@@ -74,24 +75,8 @@ def newcomers_with_state(engine: Engine, view: View) -> list[Catalogue]:
 
 
 def _through_relatives(engine: Engine, name: str, indices: list[Index]) -> Iterator[View]:
-    relatives = [other for index in indices for other in (index.name, *index.aliases)]
-    for other in sorted(set(relatives) - {name}):
-        if not (catalogue := _readable_catalogue(engine, other)):
-            continue
-        ours, theirs = _filters(name, indices), _filters(other, _readable_indices(engine, other))
-        # Two filtered aliases on one index usually divide it, as between tenants.
-        if ours == theirs or not (all(ours.values()) and theirs and all(theirs.values())):
-            yield View(name, indices, catalogue, whole=ours == theirs)
-
-
-def _filters(name: str, indices: list[Index]) -> dict[str, Json]:
-    narrowing = ("filter", "search_routing")
-    return {
-        index.name: {
-            key: rule for key, rule in index.aliases.get(name, {}).items() if key in narrowing
-        }
-        for index in indices
-    }
+    found = relatives_with_state(engine, name, indices, lambda *each: _catalogue_and_head(*each)[0])
+    return (View(name, indices, catalogue, whole) for _, catalogue, whole in found)
 
 
 def _catalogue_and_head(engine: Engine, name: str) -> tuple[Catalogue | None, Record | None]:
@@ -103,21 +88,3 @@ def _catalogue_and_head(engine: Engine, name: str) -> tuple[Catalogue | None, Re
             raise
         return Catalogue.load(SettingsStore(engine, name)), None
     return Catalogue.from_record(record), head
-
-
-def _readable_catalogue(engine: Engine, name: str) -> Catalogue | None:
-    try:
-        return _catalogue_and_head(engine, name)[0]
-    except RefusalError as error:
-        if error.status != 403:
-            raise
-        return None
-
-
-def _readable_indices(engine: Engine, name: str) -> list[Index]:
-    try:
-        return indices_of(engine, name)
-    except RefusalError as error:
-        if error.status != 403:
-            raise
-        return []

@@ -1,6 +1,7 @@
 """Rows of a ledger as the fields that their offers should hold."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,10 +9,9 @@ from numpy.typing import NDArray
 from clustercar.catalogue.ledger.ledger import Ledger
 from clustercar.catalogue.ledger.stamps import SCORE_STEPS, product_text
 from clustercar.engine.client import Json
-from clustercar.jobs.changes.documents import Documents
 from clustercar.jobs.changes.keys import Keys
 from clustercar.jobs.changes.ragged import Places
-from clustercar.jobs.writing.updates import Update
+from clustercar.jobs.writing.write_back import Fields
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,5 @@ def fields_of(placement: Placement, rows: Places) -> list[Json]:
     ]
 
 
-def updates_of(documents: Documents, placement: Placement, rows: Places) -> list[Update]:
-    revisions = zip(
-        documents.seq_no[rows].tolist(), documents.primary_term[rows].tolist(), strict=True
-    )
-    return list(map(Update, documents.addresses(rows), revisions, fields_of(placement, rows)))
+def fields_for(ledger: Ledger, rows: Places) -> Fields:
+    return partial(fields_of, Placement.of(ledger, rows))

@@ -33,7 +33,8 @@ class Jobs:
 
     def register(self, request: Json) -> Json:
         earlier = self.all()
-        if running := [job["id"] for job in earlier if job["status"] == RUNNING]:
+        alike = [job for job in earlier if job["request"].get("job") == request.get("job")]
+        if running := [job["id"] for job in alike if job["status"] == RUNNING]:
             raise BusyError(f"Job {running[0]} is still running. Wait for it to end, or cancel it.")
         now = time.time()
         job = {

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from clustercar.engine.client import Json
@@ -44,6 +45,24 @@ class Documents:
     @property
     def columns(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.column_names()}
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        lists = (np.frombuffer(orjson.dumps(getattr(self, x)), np.uint8) for x in self.LOOKUPS)
+        arrays: dict[str, NDArray[Any]] = dict(zip(self.LOOKUPS, lists, strict=True))
+        for name, column in self.columns.items():
+            if isinstance(column, Ragged):
+                arrays |= {name: column.values, f"{name}_starts": column.starts}
+            else:
+                arrays[name] = column
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> Self:
+        own: Json = {name: orjson.loads(arrays[name].data) for name in cls.LOOKUPS}
+        for name in cls.column_names():
+            starts = arrays.get(f"{name}_starts")
+            own[name] = arrays[name] if starts is None else Ragged(arrays[name], starts)
+        return cls(**own)
 
     def take(self, rows: Places) -> Self:
         return replace(self, **{name: column.take(rows) for name, column in self.columns.items()})

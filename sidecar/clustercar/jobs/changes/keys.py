@@ -1,22 +1,13 @@
 """Names as 63-bit keys, and looking keys up in a column."""
 
-from hashlib import blake2b
-
 import numpy as np
 from numpy.typing import NDArray
 
+from clustercar.hashing import SEPARATOR as SEPARATOR
+from clustercar.hashing import stable_hash as stable_hash
 from clustercar.jobs.changes.ragged import Places
 
 Keys = NDArray[np.int64]
-
-
-SEPARATOR = "\x1f"
-
-
-def stable_hash(*parts: str) -> int:
-    """A positive 63-bit number that is the same in every process and version."""
-    digest = blake2b(SEPARATOR.join(parts).encode(errors="replace"), digest_size=8).digest()
-    return int.from_bytes(digest) >> 1 or 1
 
 
 def find(keys: Keys, wanted: Keys, among: Places) -> Places:

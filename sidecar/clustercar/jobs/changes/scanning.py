@@ -12,6 +12,7 @@ from clustercar.engine.scan import scan
 from clustercar.errors import MappingError
 from clustercar.jobs.changes.audiences import Audiences
 from clustercar.jobs.changes.documents import Documents
+from clustercar.jobs.changes.keys import Keys
 from clustercar.jobs.executors.executor import Executor
 
 Columns = TypeVar("Columns", bound=Documents)
@@ -45,6 +46,10 @@ class Scanner(ABC, Generic[Columns]):
 
     @abstractmethod
     def columns(self, engine: Engine, hits: list[Json]) -> Columns: ...
+
+    @abstractmethod
+    def fingerprints(self, sources: list[Json], index: str) -> Keys:
+        """A hash of what the job reads in each of these."""
 
     def read(self, executor: Executor, query: Json, expected: int = 0) -> Columns:
         """Every document that matches, by as many workers as `expected` documents get."""

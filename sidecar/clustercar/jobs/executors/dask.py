@@ -49,10 +49,12 @@ def dask_workers(scheduler: str, workers: int | None) -> Iterator[ExecutorFactor
             client.wait_for_workers(1, timeout=_WAIT_FOR_A_WORKER)
         except (OSError, ValueError) as error:
             raise ClustercarError(f"Cannot find Dask workers at {scheduler}: {error}") from error
-        yield lambda threads, source, holder: _DriverExecutor(
+        yield lambda threads, store, holder: _DriverExecutor(
             client,
             threads,
-            _TaskExecutor(threads.engine.url, threads.engine.scanning, source, holder),
+            _TaskExecutor(
+                threads.engine.url, threads.engine.scanning, type(store), store.source, holder
+            ),
         )
 
 
@@ -62,6 +64,7 @@ class _TaskExecutor:
 
     url: str
     scanning: ScanSettings
+    store: type[Store]
     source: str
     holder: str
     topic: str = ""
@@ -118,7 +121,7 @@ class _TaskExecutor:
         """A task outlives a driver that is killed, and must not outlive that driver's lease."""
         if not self.holder:
             return True
-        lease = Store(self.engine, self.source).get(LEASE, WRITER)
+        lease = self.store(self.engine, self.source).get(LEASE, WRITER)
         return lease is not None and lease.body["holder"] == self.holder
 
 

@@ -9,6 +9,7 @@ from threading import Event
 from clustercar.engine.client import Engine
 from clustercar.errors import StoppedError
 from clustercar.jobs.executors.executor import Executor, Item, Result
+from clustercar.jobs.state.store import Store
 from clustercar.progress import Progress, silent
 
 
@@ -57,11 +58,11 @@ class ThreadExecutor:
                 raise
 
 
-ExecutorFactory = Callable[[ThreadExecutor, str, str], Executor]
-"""Makes a round's executor from this process's own, the source, and the holder of its lease."""
+ExecutorFactory = Callable[[ThreadExecutor, Store, str], Executor]
+"""Makes a round's executor from this process's own, the job's store, and its lease's holder."""
 
 
-def on_threads(threads: ThreadExecutor, source: str, holder: str) -> Executor:
+def on_threads(threads: ThreadExecutor, store: Store, holder: str) -> Executor:
     return threads
 
 

@@ -16,6 +16,9 @@ LEASE = "lease"
 JOB, WRITER = "job", "writer"
 """A job holds the first while it lives, and the second, as does a correction, while it writes."""
 
+PATIENCE_OF_A_PERSON = 30
+"""The seconds for which a correction waits for the writer's lease."""
+
 _BEATS_PER_TERM = 4
 # Only a lease this much older than its term is judged by the clock, and taken without watching it.
 _CLOCK_SKEW = 600

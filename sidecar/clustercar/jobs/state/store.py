@@ -46,7 +46,8 @@ class Store:
         return len(self.MIGRATIONS) + 1
 
     def migrations_from(self, stored: int) -> Sequence[Migration]:
-        if self.MIGRATIONS and stored > self.format:
+        # The plain store reads only records that every format shares.
+        if type(self) is not Store and stored > self.format:
             raise MappingError(
                 f"The state in {self.index!r} has format {stored}, and this version of clustercar "
                 f"reads formats up to {self.format}. Upgrade clustercar."

@@ -88,7 +88,11 @@ def prepare_target(
 def _with_our_fields(mappings: Json, fields: Json) -> Json:
     properties = mappings.get("properties", {})
     ours = properties.get(NAMESPACE, {})
-    ours = ours | {"properties": ours.get("properties", {}) | fields}
+    replaced = {name.partition(".")[0] for name in fields}
+    others = {
+        name: each for name, each in ours.get("properties", {}).items() if name not in replaced
+    }
+    ours = ours | {"properties": others | fields}
     return mappings | {"properties": properties | {NAMESPACE: ours}}
 
 

@@ -25,7 +25,7 @@ def harm_of_any_write(target: Target, stored: Stored) -> str | None:
 
 def harm_of_an_update(target: Target, source: bytes, fields: Json) -> str | None:
     document = parsed(source)
-    if dotted := [key for key in dotted_keys(fields) if key in document]:
+    if dotted := dotted_keys(document, fields):
         return f"an update would leave its key {dotted[0]!r} beside our own"
     for path, number in decimals_in(document):
         if number.keeps_its_spelling:

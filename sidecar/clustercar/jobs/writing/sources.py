@@ -6,7 +6,7 @@ indexes the spelling: 10.50 becomes 10.5, and 0.0005 becomes 5.0E-4. It also cut
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -69,16 +69,17 @@ def decimals_in(document: Json) -> Iterator[tuple[str, Decimals]]:
             waiting += ((name, item) for item in value)
 
 
-def dotted_keys(fields: Json) -> list[str]:
+def dotted_keys(keys: Iterable[str], fields: Json) -> list[str]:
     """Our fields as a feed may send them back. An update would leave these beside its own."""
-    return [f"{NAMESPACE}.{name}" for name in fields]
+    prefixes = tuple(f"{NAMESPACE}.{name}." for name in fields)
+    return [key for key in keys if f"{key}.".startswith(prefixes)]
 
 
 def with_our_fields(source: bytes, fields: Json) -> bytes:
     """Every other value keeps its bytes."""
     members: Json = MEMBERS.decode(masked(source))
-    for key in dotted_keys(fields):
-        members.pop(key, None)
+    for key in dotted_keys(members, fields):
+        del members[key]
     before = bytes(members.get(NAMESPACE, b""))
     members[NAMESPACE] = (MEMBERS.decode(before) if before.startswith(b"{") else {}) | fields
     return unmasked(msgspec.json.encode(members))

@@ -178,7 +178,7 @@ def _update(head: Json, fields: Json) -> bytes:
 def _holds(source: Json, fields: Json) -> bool:
     ours = source.get(NAMESPACE)
     is_equal = isinstance(ours, dict) and all(ours.get(name) == fields[name] for name in fields)
-    return is_equal and source.keys().isdisjoint(dotted_keys(fields))
+    return is_equal and not dotted_keys(source, fields)
 
 
 def _refuse_if_hopeless(outcomes: list[Json]) -> None:

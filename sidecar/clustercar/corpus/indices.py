@@ -1,0 +1,15 @@
+"""The hidden indices of an index's topics."""
+
+from clustercar.jobs.hidden_indices import hidden_index
+
+
+def state_index(source: str) -> str:
+    return hidden_index("corpus", source)
+
+
+def summary_index(source: str) -> str:
+    return hidden_index("topics", source)
+
+
+def corpus_indices(source: str) -> list[str]:
+    return [state_index(source), summary_index(source)]

@@ -1,0 +1,229 @@
+"""One round over a source: read and place, commit, write.
+
+The ledger is committed before any document is written. A round that dies earlier has changed
+nothing, and one that dies later leaves the next the same writes to finish.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from clustercar.corpus.indices import summary_index
+from clustercar.corpus.ledger import Ledger
+from clustercar.corpus.request import CheckedRequest
+from clustercar.corpus.sampling import Sampler, lowest_ids
+from clustercar.corpus.scanner import Content, TopicScanner
+from clustercar.corpus.state import Notes, StoredCorpus
+from clustercar.corpus.summary import described, summarised, write_summary
+from clustercar.engine.client import Json
+from clustercar.engine.mapping import exists, refresh
+from clustercar.heap import return_freed_memory
+from clustercar.jobs.changes.finding import Known, read_again, read_changes, read_everything
+from clustercar.jobs.changes.keys import find, stable_hash
+from clustercar.jobs.changes.partitions import Partition, partitions_of
+from clustercar.jobs.changes.ragged import Places
+from clustercar.jobs.executors.executor import Executor
+from clustercar.jobs.executors.threads import collect_rarely
+from clustercar.jobs.tally import Tally
+from clustercar.jobs.writing.updates import map_our_fields
+from clustercar.jobs.writing.write_back import Fields, write_back
+from clustercar.names import TOPIC, TOPIC_FIELDS, TOPIC_ID
+from clustercar.text.tokens import Integers
+from clustercar.topics.collection.model import MOST_POOLED, POOR_FIT, Model, most_sampled
+from clustercar.topics.collection.tree import Topic, Tree
+
+_ALL = Partition(None)
+# Those that wait are read again only once this share of them is new.
+_NEW_SHARE = 0.1
+
+
+@dataclass
+class Report(Tally):
+    documents: int = 0
+    without_topic: int = 0
+    founded: int = 0
+    """Topics that new documents have founded."""
+    topics: list[Json] = field(default_factory=list)
+
+
+def run_round(executor: Executor, checked: CheckedRequest) -> Report:
+    engine, source, notes = executor.engine, checked.view.source, checked.view.notes
+    (digest,) = partitions_of(engine, source, None, TOPIC_ID).values()
+    is_idle = notes and (notes.context, notes.digest, notes.recipe) == (
+        _context(checked),
+        digest,
+        checked.recipe,
+    )
+    if notes and is_idle and not checked.request.rebuild and exists(engine, summary_index(source)):
+        return Report(**notes.census, topics=summarised(engine, source))
+    (report,) = executor.among(digest[0]).spread(partial(_round, count=digest[0]), [checked])
+    if checked.request.writes and not checked.request.watch:
+        refresh(engine, source)
+    return report
+
+
+def _round(executor: Executor, checked: CheckedRequest, count: int) -> Report:
+    collect_rarely()
+    stored, request = StoredCorpus(executor.engine, checked.view.source), checked.request
+    earlier = stored.load()
+    commit = earlier[0].commit + 1 if earlier else 1
+    is_fresh = (
+        not earlier or request.rebuild or bool(checked.recipe.changes_from(earlier[0].recipe))
+    )
+    if earlier and earlier[1].tree.branches and not is_fresh:
+        model, ledger, report, untried = _updated(executor, checked, *earlier, count)
+    else:
+        model, untried = _found(executor, checked, earlier, str(commit), count), 0
+        return_freed_memory()
+        seen = read_everything(executor, _scanner(checked, model), _ALL, Known([]), count).seen
+        ledger = Ledger.of(seen.take(seen.in_hash_order(np.arange(len(seen)))))
+        report = Report(added=0 if earlier else len(seen))
+    consented = earlier[0].consented if earlier else ()
+    if request.writes:
+        consented = tuple(index.uuid for index in checked.view.indices)
+    reader, context = model.reader, _context(checked)
+    notes = Notes(
+        checked.recipe,
+        model.tree,
+        reader.languages,
+        reader.stems,
+        commit,
+        consented,
+        context,
+        untried,
+    )
+    return commit_and_write(executor, checked, stored, (notes, model, ledger.compacted()), report)
+
+
+def _found(
+    executor: Executor,
+    checked: CheckedRequest,
+    earlier: tuple[Notes, Model, Ledger] | None,
+    occasion: str,
+    count: int,
+) -> Model:
+    source, content = checked.view.source, checked.content
+    ids = lowest_ids(executor, source, most_sampled(content.dimensions), count)
+    sampler = Sampler(executor, source, content)
+    reader = sampler.reader(ids, checked.recipe.settings)
+    sample, id_hashes, former = sampler.sample(ids, reader)
+    if earlier is None:  # Without its state, a run takes over the ids that stand on the documents.
+        return Model.found_on(sample, reader, occasion, former=former)
+    tree, ledger = earlier[1].tree, earlier[2]
+    branch = np.append(ledger.rows.branch, -1)[find(ledger.rows.id_hash, id_hashes, ledger.living)]
+    former = [tree.branches[each].id if each >= 0 else "" for each in branch.tolist()]
+    return Model.found_on(sample, reader, occasion, tree, former)
+
+
+def _updated(
+    executor: Executor,
+    checked: CheckedRequest,
+    notes: Notes,
+    model: Model,
+    ledger: Ledger,
+    count: int,
+) -> tuple[Model, Ledger, Report, int]:
+    scanner = _scanner(checked, model)
+    if notes.context == _context(checked):
+        changes = read_changes(executor, scanner, _ALL, ledger.known)
+    else:
+        changes, ledger.skipped = read_everything(executor, scanner, _ALL, ledger.known, count), {}
+    arrivals, counts = ledger.absorb(changes)
+    rows, report = ledger.rows, Report(**counts)
+    poor = arrivals[rows.fit[arrivals] < POOR_FIT]
+    open_rows, untried = (
+        np.union1d(np.flatnonzero(ledger.waits & ledger.live), poor),
+        notes.untried + len(poor),
+    )
+    pool = open_rows[-MOST_POOLED:]
+    if len(poor) and len(pool) >= model.fewest_founders and untried >= _NEW_SHARE * len(pool):
+        sampler = Sampler(executor, checked.view.source, scanner.content)
+        sample = sampler.sample(sorted({*rows.id.texts(pool)}), model.reader)[0]
+        known, untried = len(model.centroids), 0
+        model = model.with_topics_among(sample, str(notes.commit + 1))
+        if founded := len(model.centroids) - known:
+            report.founded = founded
+            _place_again(executor, _scanner(checked, model), ledger, open_rows, known)
+    ledger.waits[open_rows] = rows.branch[open_rows] < 0
+    return model, ledger, report, untried
+
+
+def _place_again(
+    executor: Executor, scanner: TopicScanner, ledger: Ledger, open_rows: Places, first_new: int
+) -> None:
+    rows = ledger.rows
+    seen = read_again(executor, scanner, _ALL, Known([(rows, open_rows)])).seen
+    places = find(rows.identity, seen.identity, open_rows)
+    joins = (places >= 0) & (seen.branch >= first_new)
+    rows.branch[places[joins]], rows.fit[places[joins]] = seen.branch[joins], seen.fit[joins]
+
+
+def commit_and_write(
+    executor: Executor,
+    checked: CheckedRequest,
+    stored: StoredCorpus,
+    corpus: tuple[Notes, Model, Ledger],
+    report: Report,
+) -> Report:
+    (notes, model, ledger), engine, source = corpus, executor.engine, checked.view.source
+    tree, rows, scanner = model.tree, ledger.rows, _scanner(checked, model)
+    report.topics = described(engine, source, scanner.content, tree, ledger)
+    unwritten = ledger.unwritten(tree)
+    if checked.request.dry_run:
+        report.written = len(unwritten)
+        report += _census(ledger)
+        return report
+
+    stored.commit(replace(notes, digest=None), model, ledger)
+    if checked.targets and len(unwritten):
+        for target in checked.targets.values():
+            map_our_fields(engine, target.index, target.address, TOPIC_FIELDS)
+        fields = partial(fields_of, tree, rows.branch)
+        written = write_back(
+            executor, scanner, checked.targets, rows, rows.fingerprint, unwritten, fields
+        )
+        ids, stamps = ledger.due(tree)
+        rows.written_id[written.rows], rows.written_stamp[written.rows] = (
+            ids[written.rows],
+            stamps[written.rows],
+        )
+        ledger.skipped |= written.skipped
+        report += written.tally
+    write_summary(engine, source, report.topics)
+    report += (census := _census(ledger))
+    counts = {name: value for name, value in vars(census).items() if name != "topics"}
+    is_done = not (checked.targets and len(ledger.unwritten(tree)))
+    digest = ledger.known.digest if is_done else None
+    stored.commit(replace(notes, digest=digest, census=counts), model, ledger)
+    return report
+
+
+def fields_of(tree: Tree, branch: Integers, rows: Places) -> Fields:
+    return partial(_fields, tree.topics, branch[rows])
+
+
+def _fields(topics: list[Topic], branch: Integers, places: Places) -> list[Json]:
+    options = [*({TOPIC: each._asdict()} for each in topics), {TOPIC: None}]
+    return [options[each] for each in branch[places].tolist()]
+
+
+def _census(ledger: Ledger) -> Report:
+    without = int((ledger.rows.branch[ledger.live] < 0).sum())
+    census = Report(
+        documents=len(ledger.living), without_topic=without, skipped=len(ledger.skipped)
+    )
+    rows = ledger.rows.in_hash_order(np.array(list(ledger.skipped), np.intp))
+    for row, address in zip(rows.tolist(), ledger.rows.addresses(rows), strict=True):
+        census.fail(address, ledger.skipped[row])
+    return census
+
+
+def _scanner(checked: CheckedRequest, model: Model) -> TopicScanner:
+    content: Content = replace(checked.content, dimensions=len(model.space.centre))
+    return TopicScanner(checked.view.source, content, model)
+
+
+def _context(checked: CheckedRequest) -> str:
+    obstacles = [target.obstacle_to_indexing for target in checked.targets.values()]
+    return str(stable_hash(repr(([index.uuid for index in checked.view.indices], obstacles))))

@@ -1,0 +1,44 @@
+"""Other names of the same documents, under which a job may have kept its state."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from clustercar.engine.client import Engine, Json
+from clustercar.engine.errors import RefusalError
+from clustercar.engine.mapping import Index, indices_of
+
+State = TypeVar("State")
+
+
+def relatives_with_state(
+    engine: Engine, name: str, indices: list[Index], load: Callable[[Engine, str], State | None]
+) -> Iterator[tuple[str, State, bool]]:
+    """Each with its state, and whether it shows the very documents that `name` does."""
+    relatives = [other for index in indices for other in (index.name, *index.aliases)]
+    for other in sorted(set(relatives) - {name}):
+        if not (state := _if_allowed(load, engine, other)):
+            continue
+        ours = _filters(name, indices)
+        theirs = _filters(other, _if_allowed(indices_of, engine, other) or [])
+        # Two filtered aliases on one index usually divide it, as between tenants.
+        if ours == theirs or not (all(ours.values()) and theirs and all(theirs.values())):
+            yield other, state, ours == theirs
+
+
+def _filters(name: str, indices: list[Index]) -> dict[str, Json]:
+    narrowing = ("filter", "search_routing")
+    return {
+        index.name: {
+            key: rule for key, rule in index.aliases.get(name, {}).items() if key in narrowing
+        }
+        for index in indices
+    }
+
+
+def _if_allowed(read: Callable[[Engine, str], State], engine: Engine, name: str) -> State | None:
+    try:
+        return read(engine, name)
+    except RefusalError as error:
+        if error.status != 403:
+            raise
+        return None

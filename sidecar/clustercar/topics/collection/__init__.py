@@ -1,0 +1,1 @@
+"""The topics of a whole collection: found on a sample, and then given to every document."""

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from clustercar.catalogue.indices import catalogue_indices
+from clustercar.corpus.indices import corpus_indices
 from clustercar.demo.local_engine.server import local_opensearch
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, index_path
@@ -53,7 +54,7 @@ def offers_index(engine: Engine, offers: Iterable[dict], shards: int) -> Iterato
         add(engine, name, offers)
         yield name
     finally:
-        for index in (name, *catalogue_indices(name)):
+        for index in (name, *catalogue_indices(name), *corpus_indices(name)):
             engine.call("DELETE", index_path(index), allow=[404])
 
 

@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from clustercar.cli.local_engine import announce, until_stopped
+from clustercar.demo.local_engine.host import data_folder
 from clustercar.demo.local_engine.installation import installed
 from clustercar.demo.local_engine.server import Distribution, local_opensearch, running
 from tests.support.java import java_home, maven
@@ -21,6 +22,9 @@ from tests.support.java import java_home, maven
 ELASTICSEARCH = "8.19.21"
 ELASTICSEARCH9 = "9.5.3"
 PASSWORD = "only-for-tests"
+MEMORY = Path("/dev/shm")
+BRIEF = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+"""Java's optimising compiler would take more of the cores than it gives back in a few minutes."""
 
 
 @contextmanager
@@ -44,8 +48,26 @@ def elasticsearch(roles=None, *, trial=False, version=ELASTICSEARCH):
             (config / "users").write_text("".join(f"{name}:{PASSWORD}\n" for name in roles))
             (config / "users_roles").write_text("".join(f"{name}:{name}\n" for name in roles))
         distribution = Distribution(home / "bin/elasticsearch", config, java_home(), "ES")
-        with running(distribution, settings, "1g") as engine:
+        with _in_memory() as data, running(distribution, settings | data, "1g", BRIEF) as engine:
             yield engine
+
+
+@contextmanager
+def opensearch(**options):
+    with (
+        _in_memory() as data,
+        local_opensearch(announce=announce, settings=data, java_options=BRIEF, **options) as engine,
+    ):
+        yield engine
+
+
+@contextmanager
+def _in_memory():
+    """Tests make thousands of small indices, and would mostly wait for the disk to sync."""
+    has_room = MEMORY.is_dir() and shutil.disk_usage(MEMORY).free > 2**31
+    with TemporaryDirectory(dir=MEMORY if has_room else None) as folder:
+        Path(folder).chmod(0o755)
+        yield {"path.data": str(data_folder(Path(folder, "data")))}
 
 
 def _fetch(version, folder):
@@ -60,8 +82,8 @@ def _fetch(version, folder):
 
 
 ENGINES = {
-    "opensearch": partial(local_opensearch, announce=announce),
-    "opensearch2": partial(local_opensearch, version="2.19.1", announce=announce),
+    "opensearch": opensearch,
+    "opensearch2": partial(opensearch, version="2.19.1"),
     "elasticsearch": elasticsearch,
     "elasticsearch9": partial(elasticsearch, version=ELASTICSEARCH9),
 }

@@ -8,14 +8,14 @@ import click
 from clustercar.catalogue.indices import summary_index
 from clustercar.catalogue.state.views import view_of
 from clustercar.cli.shared import connect, console, json_option, print_json, url_option
+from clustercar.corpus import indices as corpus_indices
+from clustercar.corpus import state as corpus_state
 from clustercar.engine.client import Engine, Json, index_path
 from clustercar.engine.connection import Connection
 from clustercar.errors import InputError
+from clustercar.kibana.dates import dates_of
 from clustercar.kibana.importing import import_objects
 from clustercar.kibana.objects import as_ndjson, product_objects, topic_objects
-from clustercar.kibana.dates import dates_of
-from clustercar.corpus import indices as corpus_indices
-from clustercar.corpus import state as corpus_state
 
 DEFAULT_KIBANA = "http://localhost:5601"
 

@@ -37,6 +37,7 @@ def local_opensearch(
     heap: str = DEFAULT_HEAP,
     announce: Callable[[str], None] = lambda message: None,
     settings: Mapping[str, Any] | None = None,
+    java_options: str = "",
 ) -> Iterator[LocalEngine]:
     """A ready engine on loopback. Port 0 is any free one; without `data`, nothing is kept."""
     host.require_free_port(port)
@@ -45,13 +46,13 @@ def local_opensearch(
     announce(f"Starting OpenSearch {version}.")
     home, java = prefix / "libexec/opensearch", prefix / "lib/jvm"
     distribution = Distribution(home / "bin/opensearch", home / "config", java, "OPENSEARCH")
-    with running(distribution, own | dict(settings or {}), heap) as engine:
+    with running(distribution, own | dict(settings or {}), heap, java_options) as engine:
         yield engine
 
 
 @contextmanager
 def running(
-    distribution: Distribution, settings: Mapping[str, Any], heap: str
+    distribution: Distribution, settings: Mapping[str, Any], heap: str, java_options: str = ""
 ) -> Iterator[LocalEngine]:
     if not host.engine_may("-x", distribution.launcher):
         raise host.LocalEngineError(
@@ -68,7 +69,7 @@ def running(
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 cwd=scratch,
-                env=_environment(distribution, scratch, heap),
+                env=_environment(distribution, scratch, f"-Xms{heap} -Xmx{heap} {java_options}"),
                 **host.engine_account(),
             ) as process:
                 engine = LocalEngine(
@@ -103,11 +104,11 @@ def _configure(distribution: Distribution, scratch: Path, settings: Mapping[str,
     (config / f"{distribution.launcher.name}.yml").write_text(text, encoding="utf-8")
 
 
-def _environment(distribution: Distribution, scratch: Path, heap: str) -> dict[str, str]:
+def _environment(distribution: Distribution, scratch: Path, java_options: str) -> dict[str, str]:
     """Nothing of the caller's is passed on: it may hold credentials or another engine's paths."""
     own = {
         "JAVA_HOME": str(distribution.java_home),
-        "JAVA_OPTS": f"-Xms{heap} -Xmx{heap}",
+        "JAVA_OPTS": java_options,
         "PATH_CONF": str(scratch / "config"),
         "TMPDIR": str(scratch / "tmp"),
     }

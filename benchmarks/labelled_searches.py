@@ -4,7 +4,7 @@ import html
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import comb
@@ -36,8 +36,9 @@ class Search:
     texts: list[tuple[str, str]]  # title and snippet
     subtopics: list[str | None]
 
-    def top(self, count: int) -> "Search":
-        return Search(self.query, self.language, self.texts[:count], self.subtopics[:count])
+    def of(self, hits: Iterable[int]) -> "Search":
+        texts, subtopics = zip(*((self.texts[at], self.subtopics[at]) for at in hits), strict=True)
+        return Search(self.query, self.language, list(texts), list(subtopics))
 
 
 def read_searches(folder: Path, name: str) -> list[Search]:
@@ -97,11 +98,11 @@ def _scores(search: Search, groups: list[Group]) -> dict[str, float]:
     )
     by_chance = true_pairs * found_pairs / comb(cells.total(), 2)
     at_best = (true_pairs + found_pairs) / 2
-    matched = sum(
-        size * max(2 * cells[subtopic, group] / (size + found[group]) for group in found)
-        for subtopic, size in true.items()
-    )
-    fits = [_fits(search, group, hit) for group in groups for hit in group.hits]
+    best = Counter()
+    for (subtopic, group), size in cells.items():
+        best[subtopic] = max(best[subtopic], 2 * size / (true[subtopic] + found[group]))
+    matched = sum(size * best[subtopic] for subtopic, size in true.items())
+    fits = [fit for group in groups for fit in _fits(search, group)]
     return {
         "ARI": (both - by_chance) / (at_best - by_chance) if at_best != by_chance else 1.0,
         "F": matched / cells.total(),
@@ -111,11 +112,12 @@ def _scores(search: Search, groups: list[Group]) -> dict[str, float]:
     }
 
 
-def _fits(search: Search, group: Group, hit: int) -> bool:
-    """Whether the hit has the words of one of the first three phrases, the bare query aside."""
-    present, asked = beginnings(" ".join(search.texts[hit])), beginnings(search.query)
-    phrases = map(beginnings, group.phrases[:3])
-    return any(words <= present and not words <= asked for words in phrases)
+def _fits(search: Search, group: Group) -> list[bool]:
+    """For each hit, whether it has the words of one of the first three phrases but the query."""
+    asked = beginnings(search.query)
+    phrases = [words for words in map(beginnings, group.phrases[:3]) if not words <= asked]
+    present = (beginnings(" ".join(search.texts[hit])) for hit in group.hits)
+    return [any(map(words.issuperset, phrases)) for words in present]
 
 
 @cache

@@ -1,8 +1,9 @@
 """Chooses topics/constants.json: python -m fitting.groups DATA_FOLDER [--write]
 
 Random settings within RANGES are scored on every labelled set. One setting's score is noisy, so a
-parabola in each constant is fitted to them, and the best point of those is taken. Each set is then
-scored with the constants that the other sets chose.
+parabola in each constant is fitted to them, and the best point of those is taken. A few random steps
+from there are kept if they score better. Each set is then scored with the constants that the other
+sets chose.
 """
 
 import json
@@ -15,7 +16,10 @@ import numpy as np
 from benchmarks.labelled_searches import LANGUAGES, embedded, mean_scores, read_searches
 from benchmarks.sidecar_stage import folder_argument
 from clustercar.topics.constants import FILE, Constants
+from clustercar.topics.grouping import Limits, default_groups, wording_of
+from clustercar.topics.labels import Labeller
 from clustercar.topics.osfc import OSFC
+from clustercar.topics.window import read_window
 
 Ranges = dict[str, tuple[float, float]]
 
@@ -34,40 +38,61 @@ RANGES: Ranges = {
     "min_likeness": (0.1, 0.28),
     "min_closeness": (0.08, 0.28),
     # Below this, one word would name groups that a phrase names better, which no score shows.
-    "longer_label_appeal": (1.4, 2.0),
+    "longer_label_appeal": (1.4, 1.9),
     "label_cover_power": (0.7, 1.4),
     "exact_cover_power": (0.0, 1.5),
     "phrase_appeal_power": (0.0, 0.5),
     "min_precision": (0.15, 0.4),
     "name_pull": (0.05, 0.4),
     "min_tiny_strength": (0.45, 0.8),
-    "unnamed_per_named": (0.15, 0.5),
-    "unlabelled_per_labelled": (2.0, 5.0),
+    "unnamed_per_named": (0.25, 0.6),
+    "unlabelled_per_labelled": (2.0, 4.0),
     "ideograph_leeway": (1.5, 3.0),
 }
 EMBEDDING_RANGES: Ranges = {
-    "embedding_odds": (2.0, 16.0),
+    "embedding_odds": (4.0, 16.0),
     "embedding_trust_power": (3.0, 8.0),
     "embedding_leeway": (1.0, 5.0),
 }
-SETTINGS_PER_CONSTANT = 20
+DEFAULT = OSFC()
+LIMITS = Limits(DEFAULT.max_groups, DEFAULT.min_group_size, DEFAULT.max_phrases)
+SETTINGS_PER_CONSTANT = 10
+CLIMBS_PER_CONSTANT, CLIMB_WIDTH = 1.5, 0.2
 MEASURES = ("ARI", "Coverage", "Label fit")
-# A set's ARI is charged for falling short of these.
-LEAST_COVERAGE, LEAST_LABEL_FIT, SHORTFALL_COST = 0.87, 0.91, 3
+# A set's ARI is charged for falling short of these, of what version 0.1.0 scored, and with
+# vectors of what those score alone where that is more.
+EMBEDDINGS_ALONE = {"banking77": 0.62}
+FIRST_RELEASE = dict(zip(LANGUAGES, (0.66, 0.29, 0.37, 0.36, 0.62, 0.42, 0.16), strict=True))
+LEAST_COVERAGE, LEAST_LABEL_FIT, SHORTFALL_COST = 0.86, 0.905, 5
+CAUTION = 0.004  # A constant that hardly matters stays in the middle of its range.
 STEPS = np.linspace(-1, 1, 21)
 
 
 class LabelledSet:
     def __init__(self, folder: Path, name: str) -> None:
-        self.name, self.searches = name, read_searches(folder, name)
-        self.vectors = embedded(self.searches) if LANGUAGES[name] == "English" else None
+        self.name, searches = name, read_searches(folder, name)
+        # In the order into which OSFC puts them.
+        orders = [
+            np.argsort([" | ".join(text) for text in each.texts], kind="stable")
+            for each in searches
+        ]
+        self.searches = [each.of(order) for each, order in zip(searches, orders, strict=True)]
+        self.vectors = None
+        if LANGUAGES[name] == "English":
+            self.vectors = [
+                rows[order] for rows, order in zip(embedded(searches), orders, strict=True)
+            ]
+        self._wordings = []
+        for search in self.searches:
+            window = read_window(search.texts, search.query, DEFAULT.languages(search.texts))
+            labeller = Labeller(window.tokens)
+            self._wordings.append(wording_of(window, labeller, DEFAULT.max_label_words))
 
     def scores(self, values: dict[str, float], with_vectors: bool) -> list[float]:
-        osfc = OSFC(constants=Constants(**values))
         vectors = self.vectors if with_vectors else [None] * len(self.searches)
         answers = [
-            osfc.cluster(search.texts, search.query, vectors=own)
-            for search, own in zip(self.searches, vectors, strict=True)
+            default_groups(wording, own, LIMITS, Constants(**values))
+            for wording, own in zip(self._wordings, vectors, strict=True)
         ]
         found = mean_scores(self.searches, answers)
         return [found[measure] for measure in MEASURES]
@@ -78,6 +103,8 @@ class LabelledSet:
         shortfall = np.maximum(LEAST_COVERAGE - coverage, 0)
         if LANGUAGES[self.name] != "Chinese" and not with_vectors:
             shortfall += np.maximum(LEAST_LABEL_FIT - fit, 0)
+        to_beat = max(FIRST_RELEASE[self.name], with_vectors * EMBEDDINGS_ALONE.get(self.name, 0))
+        shortfall += np.maximum(to_beat - ari, 0)
         return ari - SHORTFALL_COST * shortfall
 
 
@@ -87,7 +114,8 @@ class Survey:
     def __init__(
         self, sets: Sequence[LabelledSet], ranges: Ranges, others: dict[str, float]
     ) -> None:
-        self._ranges, self._with_vectors = ranges, ranges is EMBEDDING_RANGES
+        self._ranges, self._others = ranges, others
+        self._with_vectors = ranges is EMBEDDING_RANGES
         shape = SETTINGS_PER_CONSTANT * len(ranges), len(ranges)
         points = np.random.default_rng(0).uniform(-1, 1, shape)
         settings = [others | values_at(point, ranges) for point in points]
@@ -109,11 +137,23 @@ class Survey:
                 for each, parabolas in self._parabolas.items()
                 if each is not without
             )
-            point = tried[np.argmax(worth - _CAUTION * tried[:, axis] ** 2)]
-        return values_at(point, self._ranges)
+            point = tried[np.argmax(worth - CAUTION * tried[:, axis] ** 2)]
+        return values_at(self._climbed(point, without), self._ranges)
 
-
-_CAUTION = 0.01  # A constant that hardly matters stays in the middle of its range.
+    def _climbed(self, point: np.ndarray, without: LabelledSet | None) -> np.ndarray:
+        shape = round(CLIMBS_PER_CONSTANT * max(len(point), 6)), len(point)
+        steps, best_worth = np.random.default_rng(1).normal(0, CLIMB_WIDTH, shape), -np.inf
+        for step in (0 * point, *steps):
+            tried = (point + step).clip(-1, 1)
+            values = self._others | values_at(tried, self._ranges)
+            worth = sum(
+                each.worth(np.array(each.scores(values, self._with_vectors)), self._with_vectors)
+                for each in self._parabolas
+                if each is not without
+            )
+            if worth > best_worth:
+                point, best_worth = tried, worth
+        return point
 
 
 def values_at(point: np.ndarray, ranges: Ranges) -> dict[str, float]:
@@ -135,11 +175,16 @@ def main(folder: Path, write: bool) -> None:
     english = [each for each in sets if each.vectors]
     middle = values_at(np.zeros(len(EMBEDDING_RANGES)), EMBEDDING_RANGES)
     by_words = Survey(sets, RANGES, middle)
-    by_meaning = Survey(english, EMBEDDING_RANGES, by_words.best())
-    chosen = by_words.best() | by_meaning.best()
+    chosen = by_words.best()
+    by_meaning = Survey(english, EMBEDDING_RANGES, chosen)
+    chosen = chosen | by_meaning.best()
+    text = json.dumps(chosen, indent=2) + "\n"
+    print(text, flush=True)
+    if write:
+        FILE.write_text(text, "utf-8")
     print("| Set | ARI | Left out | With vectors | Left out |\n|" + " --- |" * 5)
     for each in sets:
-        unseen = by_words.best(each) | by_meaning.best(each)
+        unseen = by_words.best(each) | (by_meaning.best(each) if each.vectors else middle)
         cells = [
             f"{each.scores(values, with_vectors)[0]:.3f}"
             if each.vectors or not with_vectors
@@ -147,11 +192,7 @@ def main(folder: Path, write: bool) -> None:
             for with_vectors in (False, True)
             for values in (chosen, unseen)
         ]
-        print(f"| {each.name} | {' | '.join(cells)} |")
-    text = json.dumps(chosen, indent=2) + "\n"
-    print(f"\n{text}")
-    if write:
-        FILE.write_text(text, "utf-8")
+        print(f"| {each.name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -47,3 +47,14 @@ def members(reply):
 
 
 BY_TOPIC = [[f"{topic}-{n}" for n in range(PER_TOPIC)] for topic in TOPICS]
+
+
+def create_kettles(engine, name):
+    """Electric kettles of two materials, among other goods. An id is a kind and a number."""
+    titles = ["Electric kettle, glass", "Electric kettle, steel", "Garden hose", "Desk lamp"]
+    documents = {
+        f"{title.split()[-1]}-{n}": {"title": title, "price": 10 * at + n}
+        for at, title in enumerate(titles)
+        for n in range(3)
+    }
+    return create_index(engine, name, {"title": TEXT}, documents)

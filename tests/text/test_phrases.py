@@ -38,7 +38,7 @@ def test_numbering_equals_a_dictionary(keys):
     assert numbered(np.array(keys, np.int64)).tolist() == expected
 
 
-@given(st.lists(st.tuples(st.text("ab ,-\n\xa0水"), st.sampled_from(["en", "fr"])), min_size=1))
+@given(st.lists(st.tuples(st.text("ab ,(-\n\xa0水"), st.sampled_from(["en", "fr"])), min_size=1))
 def test_tokens_equal_looking_up_every_chunk(texts):
     expected = [
         (number, record["spelling"], chunk[record["start"] : record["end"]], record["flags"])

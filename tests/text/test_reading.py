@@ -6,9 +6,8 @@ from clustercar.errors import InputError
 from clustercar.text import chunk_cache, tags, words
 from clustercar.text.excerpts import needles, readable
 from clustercar.text.inflections import other_forms
-from clustercar.text.languages import LANGUAGES, find_language, language
+from clustercar.text.languages import find_language, known_languages, language
 from clustercar.text.markup import plain
-from clustercar.text.stop_words import stop_words
 from clustercar.text.tokens import tokenize
 
 ENGLISH = language("en")
@@ -35,10 +34,17 @@ def test_an_unknown_language_lists_the_known_ones():
         language("Klingon")
 
 
-def test_every_language_has_stop_words_and_all_but_three_a_stemmer():
-    assert all(len(stop_words(each.code)) > 30 for each in LANGUAGES)
-    unstemmed = {each.code for each in LANGUAGES if not words.vocabulary(each).stemmer}
-    assert unstemmed == {"zh", "ja", "ko"}
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [("Vietnamese", "vi"), ("tam", "ta"), ("ger", "de"), ("nb-NO", "no"), ("zh-Hant", "zh")],
+)
+def test_any_language_that_the_detector_knows_is_accepted(name, code):
+    assert language(name).code == code
+
+
+def test_every_language_can_be_read():
+    for each in set(known_languages().values()):
+        assert len(words.Vocabulary(each).tokens("kettle")) == words.TOKEN.itemsize
 
 
 @pytest.mark.parametrize(
@@ -81,7 +87,7 @@ def test_a_common_noun_is_no_stop_word(code, noun):
         ("<style>p {color: red}</style>lid<!-- a note --><script>x()</script>", ["lid"]),
         ('<a href="https://example.com/?a=1&amp;b=2">caf&eacute;</a> &#x41;&#66;', ["café", "AB"]),
         ("lid < 5 cm, base > 9", ["lid", "5", "cm", "base", "9"]),
-        ("AT&T C++ C# 1.7L node.js", ["AT&T", "C++", "C#", "1.7L", "node.js"]),
+        ("AT&T C++ C# .NET 1.7L node.js", ["AT&T", "C++", "C#", ".NET", "1.7L", "node.js"]),
         ("kettle www.example.com shop@example.org https://example.com/lid", ["kettle"]),
         ("don't boil bald_eagle US", ["boil", "bald", "eagle", "US"]),
     ],

@@ -2,6 +2,7 @@ import doctest
 import random
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -128,7 +129,8 @@ def test_a_label_is_written_as_people_write_it(written, label):
 )
 def test_other_languages(language, texts, labels):
     first, second = labels.split("|")
-    assert labelled(texts.split("|"), language=language) == {first: (0, 1), second: (2, 3)}
+    for named in (language, "auto"):
+        assert labelled(texts.split("|"), language=named) == {first: (0, 1), second: (2, 3)}
 
 
 def test_each_hit_may_have_its_own_language():
@@ -142,6 +144,11 @@ def test_vectors_join_hits_that_share_no_word():
     vectors = [[1.0, 0.1]] * 4 + [[0.1, 1.0]] * 3 + [None]
     assert len(labelled(texts)) == 4
     assert sorted(labelled(texts, vectors=vectors).values()) == [(0, 1, 2, 3), (4, 5, 6, 7)]
+
+
+def test_vectors_that_say_little_leave_the_words_to_decide():
+    noise = np.random.default_rng(0).normal(size=(len(JAGUAR_TEXTS), 200))
+    assert labelled(JAGUAR_TEXTS, "jaguar", vectors=noise) == labelled(JAGUAR_TEXTS, "jaguar")
 
 
 def test_vectors_that_are_all_the_same_change_nothing():
@@ -248,7 +255,7 @@ def test_groups_are_disjoint_and_their_phrases_distinct_and_whole(texts):
     assert all(len(group.hits) > 1 and group.label == group.phrases[0] for group in groups)
     assert [group.score for group in groups] == sorted((g.score for g in groups), reverse=True)
     for words in map(str.split, shown):
-        assert set(words) - {"kettle", "kettles", "page", "of", "the", "for", "7", "x"}
+        assert set(words) - {"kettle", "kettles", "of", "the", "for", "7"}
         assert not {words[0], words[-1]} & {"of", "the", "for", "の"}
         assert words[-1] != "boiled"
 
@@ -265,6 +272,8 @@ def test_groups_are_disjoint_and_their_phrases_distinct_and_whole(texts):
         {"exclude_labels": "free delivery"},
         {"stop_words": [1]},
         {"label_filters": ["a"] * 1001},
+        {"depth": 3},
+        {"exact_labels": "yes"},
     ],
 )
 def test_a_bad_setting_is_named(setting):

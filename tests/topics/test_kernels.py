@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clustercar.topics import neighbours, terms
+from clustercar.topics.constants import FITTED
 from clustercar.topics.grouping import largest
 from clustercar.topics.linkage import average_link
 from clustercar.topics.suffixes import shared_phrases
@@ -68,9 +69,9 @@ def test_cosines_equal_dense_tf_idf(hits):
 
     holders = (counts > 0).sum(axis=0)
     rarity = [log(1 + size / n) * (1 - (n / size) ** 8) if n > 1 else 0 for n in holders]
-    vectors = unit(counts * rarity)
+    vectors = unit(counts**0.8 * rarity)
     anchors = np.arange(0, size, 2, dtype=np.int32)
-    actual = neighbours.cosines(terms.unit_vectors(found, size), anchors, size)
+    actual = neighbours.cosines(terms.unit_vectors(found, size, 0.8), anchors, size)
     assert actual == pytest.approx(vectors @ vectors[anchors].T, abs=1e-5)
 
 
@@ -79,11 +80,15 @@ def test_profiles_equal_hits_replaced_by_their_neighbours(seed):
     vectors = unit(np.random.default_rng(seed).random((9, 6)) ** 4)
     anchors = np.array([0, 2, 3, 7], np.int32)
     direct = vectors @ vectors[anchors].T
-    mixes = direct * np.where(np.arange(9)[:, None] == anchors, neighbours.OWN_WEIGHT, 1)
+    mixes = direct * np.where(np.arange(9)[:, None] == anchors, FITTED.own_weight, 1)
     smooth = unit(mixes @ vectors[anchors])
-    centred = unit(smooth - neighbours.COMMON_SHARE * smooth.mean(axis=0))
-    found = neighbours.profiles(direct.astype(np.float32, order="C"), anchors)
-    assert found.echoes @ found.mixes.T == pytest.approx(centred @ centred.T, abs=1e-3)
+    centred = unit(smooth - FITTED.common_share * smooth.mean(axis=0))
+    found = neighbours.profiles(direct.astype(np.float32, order="C"), anchors, FITTED)
+    likeness = centred @ centred.T
+    assert found.mixes @ found.echoes == pytest.approx(likeness, abs=1e-3)
+    group_of = np.int32([0, 1, -1, 0, 0, 1, -1, 1, 1])
+    means = np.array([likeness[group_of == group].mean(axis=0) for group in (0, 1)])
+    assert neighbours.group_likeness(found, group_of, 2) == pytest.approx(means, abs=1e-3)
 
 
 @given(seeds)

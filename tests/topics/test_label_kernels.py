@@ -11,18 +11,34 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clustercar.text import tags as t
-from clustercar.text.languages import language
-from clustercar.text.words import CAPITAL, FURNITURE, IDEOGRAPH, JOINED, SHORT
+from clustercar.text import words as w
+from clustercar.text.languages import ENGLISH
 from clustercar.topics import candidates as c
-from clustercar.topics import naming, terms
+from clustercar.topics import exactness, members, naming, readability, terms
+from clustercar.topics import roles as r
+from clustercar.topics.constants import FITTED
 from clustercar.topics.labels import Labeller
-from clustercar.topics.roles import MAX_SIGNATURE_LENGTH, roles_in
 from clustercar.topics.suffixes import shared_phrases
 from clustercar.topics.window import read_window
 
 PIECES = [
     *["glass", "Glass lids", "steel lid", "kettle", "tea kettle", "red", "boiled", "Boiled", "7"],
-    *["of", "of the", "for", "is", "x", "page", "-", ",", "\x00", "half-pint", "水壶", "水"],
+    *[
+        "of",
+        "of the",
+        "for",
+        "is",
+        "x",
+        "page",
+        "-",
+        ",",
+        "\x00",
+        "\x00",
+        "half-pint",
+        "水壶",
+        "水",
+    ],
+    *["Zenta", "kd", "k20", "64gb", "2 kg", "J", "壶", "\x00 glass lid, red lid"],
 ]
 MAX_WORDS = 3
 seeds = st.integers(0, 10**6)
@@ -32,12 +48,8 @@ def random_window(seed):
     random = np.random.default_rng(seed)
     pieces = random.choice(np.array(PIECES, object), 7)
     texts = [" ".join(random.choice(pieces, random.integers(8))) for _ in range(10)]
-    window = read_window(texts, "tea kettle", [language("en")] * len(texts))
-    return window, roles_in(window)
-
-
-def shared(roles):
-    return shared_phrases(np.where(roles.tags < t.STOP, roles.stems, -1), roles.hits, 6, 2)
+    window = read_window(texts, "tea kettle", [ENGLISH] * len(texts))
+    return window, r.roles_in(window)
 
 
 def found_candidates(window, roles):
@@ -46,7 +58,8 @@ def found_candidates(window, roles):
 
 def found_names(window, roles):
     holders = terms.postings(roles.stems, roles.hits, (roles.tags < t.ARTICLE).astype(np.float32))
-    return naming.names(found_candidates(window, roles), roles, holders)
+    exact = exactness.exact_stems(roles, False)
+    return naming.names(found_candidates(window, roles), roles, holders, exact, 1.6)
 
 
 def letters(roles):
@@ -54,73 +67,200 @@ def letters(roles):
     return "".join("nappdvvtoiss,-$"[tag] for tag in roles.tags)
 
 
+def plain_furniture(roles, signed):
+    text, uses = letters(roles), defaultdict(list)
+    for clause in re.finditer(r"[^,$-]+", text):
+        start, end = clause.span()
+        is_field = text[start - 1] == text[end] == "$"
+        least = r.MIN_STOCK_FIELD_WORDS if is_field else r.MIN_STOCK_WORDS
+        if not roles.in_title[start] and end - start >= least:
+            uses[tuple(roles.stems[start:end])].append(range(start, end))
+
+    def title(span, only=True):
+        return set(roles.stems[(roles.hits == roles.hits[span[0]]) & roles.in_title & only])
+
+    furniture = set(signed)
+    subject = (roles.tags < t.NUMBER) & ~roles.asked & ~np.isin(range(len(text)), list(signed))
+    for first, *others in uses.values():
+        unlike = sum(title(first, subject).isdisjoint(title(other)) for other in others)
+        if 2 * unlike > len(others) >= r.MIN_STOCK_HITS - 1:
+            furniture.update(first, *others)
+    return furniture
+
+
+def plain_meaning(roles, given, signed, at):
+    """A token's flags in context, and whether it is telling."""
+    flags, asked = int(given[at]), roles.asked
+    if roles.tags[at] >= t.NUMBER or asked[at]:
+        return flags, False
+    telling = True
+    if flags & w.GENERIC:
+        uses = np.flatnonzero((roles.stems == roles.stems[at]) & (given & w.GENERIC > 0))
+        firsts = {roles.hits[use]: use for use in uses[::-1]}.values()
+        titles = sum(roles.in_title[use] and use not in signed for use in firsts)
+        telling = titles >= r.SUBJECT_TITLE_SHARE * len(firsts)
+        flags ^= w.GENERIC * bool(telling and titles >= r.SUBJECT_HIT_SHARE * 10)
+    if flags & w.UNIT and roles.tags[at - 1] == t.NUMBER:
+        return flags | w.JOINED | w.AMOUNT, telling
+    is_letter = flags & w.SHORT and not flags & w.UNSPACED
+    return flags, asked[at - 1] or asked[at + 1] if is_letter else telling
+
+
 @given(seeds)
-def test_layout_and_weights(seed):
-    _, roles = random_window(seed)
-    text = "".join(
-        "q" if asked else x for x, asked in zip(letters(roles), roles.asked, strict=True)
-    )
-    tails = re.finditer(rf"-([^-q$]{{0,{MAX_SIGNATURE_LENGTH}}})\$", text)
-    assert set(np.flatnonzero(roles.signed)) == {at for m in tails for at in range(*m.span(1))}
-    for at, weight in enumerate(terms.token_weights(roles)):
+def test_roles_and_weights(seed):
+    window, roles = random_window(seed)
+    text = "".join("q" if q else x for x, q in zip(letters(roles), roles.asked, strict=True))
+    tails = re.finditer(rf"-([^-q$]{{0,{r.MAX_SIGNATURE_LENGTH}}})\$", text)
+    signed = {at for tail in tails for at in range(*tail.span(1))}
+    assert set(np.flatnonzero(roles.furniture)) == plain_furniture(roles, signed)
+    for at, weight in enumerate(terms.token_weights(roles, FITTED)):
+        flags, telling = plain_meaning(roles, window.tokens.flags[: window.end], signed, at)
+        assert (roles.flags[at], roles.telling[at]) == (flags, telling)
         assert roles.in_title[at] == ("$" not in text[roles.hits.searchsorted(roles.hits[at]) : at])
+        is_weak = roles.furniture[at] or flags & w.GENERIC or (flags & w.SHORT and not telling)
         factors = [
-            (terms.TITLE_WEIGHT, roles.in_title[at]),
-            (terms.NAME_WEIGHT, roles.flags[at] & CAPITAL),
-            (terms.BESIDE_QUERY_WEIGHT, "q" in text[max(0, at - 1) : at + 2]),
-            (terms.FURNITURE_WEIGHT, roles.signed[at] or roles.flags[at] & (FURNITURE | SHORT)),
+            (0, text[at] not in "napdv"),
+            (FITTED.adjective_weight, text[at] == "a"),
+            (FITTED.verb_weight, text[at] in "pv"),
+            (FITTED.number_weight, text[at] == "d"),
+            (FITTED.title_weight, roles.in_title[at]),
+            (FITTED.capital_weight, flags & w.CAPITAL),
+            (FITTED.beside_query_weight, "q" in text[max(0, at - 1) : at + 2]),
+            (FITTED.furniture_weight, is_weak),
         ]
-        base = terms.TAG_WEIGHTS[roles.tags[at]] if text[at] in "napdv" else 0
-        assert weight == pytest.approx(base * prod(factor for factor, holds in factors if holds))
+        assert weight == pytest.approx(prod(factor for factor, holds in factors if holds))
+
+
+@given(seeds, st.booleans())
+def test_exact_stems(seed, is_prose):
+    _, roles = random_window(seed)
+    text, flags, words = letters(roles), roles.flags, roles.tags < t.ARTICLE
+    raised = flags & w.CAPITAL > 0
+    capitals_tell = is_prose or raised[words].sum() <= exactness.TITLE_CASE_SHARE * words.sum()
+    exact = exactness.exact_stems(roles, is_prose)
+    for stem in set(roles.stems[words]):
+        uses = np.flatnonzero((roles.stems == stem) & words)
+        titles = uses[roles.in_title[uses]]
+        opening = sum(
+            text[at - 1] == "$" != text[at + 1] and bool(raised[at] or not flags[at] & w.MODIFIER)
+            for at in titles
+        )
+        leads = opening >= exactness.NAME_SHARE * len(titles) and 2 * len(titles) >= len(uses)
+        is_raised = capitals_tell and raised[uses].sum() >= exactness.NAME_SHARE * len(uses)
+        signs = leads, is_raised or any(flags[uses] & w.UNLISTED)
+        assert exact[stem] == (any(flags[uses] & w.CODE) or (all if is_prose else any)(signs))
+
+
+def plain_is_jumbled(roles, text, start, end):
+    flags, asked, last = roles.flags, roles.asked, end - 1
+    later = range(start + 1, end)
+    nouns = [at for at in later if text[at] == "n"]
+    follows_goods = asked[last - 1] or flags[last - 1] & (w.CODE | w.UNLISTED) or len(later) > 1
+    doubled = [at for at in later if roles.stems[at] == roles.stems[at - 1]]
+    opens_with_amount = flags[start] & w.AMOUNT and not flags[last] & w.JOINED and not asked[last]
+    return later and (
+        (flags[last] & w.MODIFIER and (follows_goods or asked[last]))
+        or any(not flags[at] & (w.CAPITAL | w.UNSPACED | w.JOINED) for at in doubled)
+        or any(
+            flags[at] & w.AMOUNT and (at > start + 1 or not flags[at] & w.JOINED) for at in nouns
+        )
+        or any(flags[at] & flags[at - 1] & w.CODE and not flags[at] & w.JOINED for at in nouns)
+        or (opens_with_amount and (text[end] in "napd" or flags[last] & (w.GENERIC | w.CODE)))
+    )
+
+
+def plain_is_cut(roles, text, start, end):
+    flags, asked, last = roles.flags, roles.asked, end - 1
+    short = flags & w.SHORT > 0
+    if (flags[start] | flags[last]) & w.UNSPACED:
+        if short[start] and text[start - 1] in "napdv" and not asked[start - 1]:
+            return short[start - 1] or last == start or not short[start + 1]
+        return short[[start, last, end]].all() and text[end] == "n"
+    if asked[last] or last == start:
+        return False
+    if short[last] and not asked[last - 1]:
+        return text[end] in "napdv" or (text[end] == "," and flags[last] & w.CAPITAL)
+    is_scrap = flags[last] & w.BRIEF and not flags[last] & (w.CAPITAL | w.UNIT)
+    return is_scrap and text[end] in "napdv" and flags[end] & (w.CODE | w.UNLISTED)
 
 
 def plain_readability(roles, text, start, end):
     span, flags, asked = text[start:end], roles.flags, roles.asked
     inside = range(start, end)
-    words = sum(0.5 if flags[at] & IDEOGRAPH else 1 for at in inside if text[at] in "napd")
+    words = sum(0.5 if flags[at] & w.UNSPACED else 1 for at in inside if text[at] in "napd")
     links = [at for at in inside if text[at] in "oi" and not (asked[at - 1] and asked[at + 1])]
     participles = [at for at in inside if text[at] == "p"]
     open_left, open_right = start > 0 and text[start - 1] in "na", text[end] == "n"
     if (
         not re.fullmatch(r"(?=[napd])[napdtoi]*nd?", span)
         or re.search(r"a[oi]|[napd]t", span)
-        or (flags[start] | flags[end]) & JOINED
+        or (flags[start] | flags[end]) & w.JOINED
+        or plain_is_jumbled(roles, text, start, end)
+        or plain_is_cut(roles, text, start, end)
         or any(
-            text[a - 1] == "n" and a > start and not flags[a] & (JOINED | CAPITAL)
+            text[a - 1] == "n" and a > start and not flags[a] & (w.JOINED | w.CAPITAL)
             for a in participles
         )
         or not roles.telling[start:end].any()
         or words > MAX_WORDS
         or sum(text[at - 1] in "napd" for at in links) > 1
-        or (words < 1 and (open_left or open_right))
+        or (words < 1 and flags[start] & w.SHORT and (open_left or open_right))
     ):
         return 0
     before, after = len(text[:start].rstrip("tois")) - 1, len(text) - len(text[end:].lstrip("tois"))
+    cuts_query = (before >= 0 and asked[before] and asked[start]) or (
+        asked[end - 1] and asked[after]
+    )
     factors = [
-        *((0.8, text[at] in "napd" and flags[at] & FURNITURE and not asked[at]) for at in inside),
+        *((0.7, text[at] in "napd" and flags[at] & w.GENERIC and not asked[at]) for at in inside),
         *((0.8 if text[at] == "o" else 0.7, True) for at in links),
         (0.8 ** len(participles), True),
         (0.75, open_right),
-        (0.75 if flags[start] & IDEOGRAPH else 0.9, open_left),
-        (
-            0.3,
-            (before >= 0 and asked[before] and asked[start]) or (asked[end - 1] and asked[after]),
-        ),
-        (0.6, not asked[start] and (span[0] == "d" or flags[start] & SHORT)),
+        (0.7, open_right and flags[end] & w.SHORT and flags[end] & w.UNSPACED),
+        (0.75 if flags[start] & w.UNSPACED else 0.9, open_left),
+        (0.3, cuts_query),
+        (0.6, not asked[start] and (span[0] == "d" or flags[start] & w.SHORT)),
     ]
     return prod(factor for factor, holds in factors if holds)
 
 
-@given(seeds)
-def test_candidates(seed):
+def plain_standing(roles, text, places, is_prose):
+    flags, scrap = roles.flags[places[0]], readability.SCRAP_STANDING
+    opening = fmean(text[at - 1] == "$" for at in places)
+    closing = fmean(text[at + 1] not in "napd" or roles.asked[at + 1] for at in places)
+    subjects = fmean(
+        (0.5 if text[at + 1] in "oi" or text[at - 1] in "nap" else 1)
+        * (roles.in_title[at] and not roles.furniture[at])
+        for at in places
+    )
+    continued = fmean(
+        text[at + 1] == "n" and roles.flags[at + 1] & w.CAPITAL > 0 and not roles.asked[at + 1]
+        for at in places
+    )
+    is_free = flags & (w.UNLISTED | w.CAPITAL) or opening + closing > 0.2499
+    rules = [
+        (flags & w.UNSPACED, 1),
+        (flags & w.CODE, 1 if flags & w.AMOUNT and not is_prose else scrap),
+        (flags & w.BRIEF and opening < 0.5, scrap),
+        (not is_prose, (1 if is_free else 2 * scrap) * (0.7 if flags & w.MODIFIER else 1)),
+        (flags & w.GENERIC or continued > readability.FIRST_NAME_SHARE, scrap),
+        (flags & w.UNLISTED, 1),
+        (True, min(1, subjects / readability.SUBJECT_SHARE)),
+    ]
+    return next(value for holds, value in rules if holds)
+
+
+@given(seeds, st.booleans())
+def test_candidates(seed, is_prose):
     window, roles = random_window(seed)
-    text, phrases, tokens = letters(roles), shared(roles), window.tokens
+    text, tokens = letters(roles), window.tokens
+    phrases = shared_phrases(np.where(roles.tags < t.STOP, roles.stems, -1), roles.hits, 6, 2)
     judged = {}
     for number, length in enumerate(phrases.lengths.tolist()):
         places = phrases.places[phrases.bounds[number] : phrases.bounds[number + 1]].tolist()
         places = places[:: -(-len(places) // c.MAX_READINGS)]
         reads = {at: plain_readability(roles, text, at, at + length) for at in places}
-        if fmean(reads.values()) < c.MIN_READABILITY:
+        if fmean(reads.values()) < c.MIN_READABILITY - 1e-6:
             continue
         spelt = {at: tokens.spellings[at : at + length].tolist() for at in places}
         width = {at: len(tokens.written(at + length - 1, 1)) for at in places}
@@ -128,78 +268,150 @@ def test_candidates(seed):
             at: list(spelt.values()).count(spelt[at]) / width[at] ** 2 for at in places if reads[at]
         }
         prominence = 0.6 + 0.4 * min(1, 2 * roles.in_title[places].mean())
-        prominence *= max(0.1, (1 - roles.signed[places].mean()) ** 2)
+        prominence *= max(0.1, (1 - roles.furniture[places].mean()) ** 2)
+        alone = plain_standing(roles, text, places, is_prose) if length == 1 else 1
         key = "".join(chr(65 + stem) for stem in roles.stems[places[0] : places[0] + length])
         count = phrases.hit_counts[number]
-        judged[key] = max(usual, key=usual.get), count, fmean(reads.values()), prominence
+        judged[key] = max(usual, key=usual.get), count, fmean(reads.values()), prominence, alone
     expected = {
-        (place, len(key)): reads * prominence
-        for key, (place, count, reads, prominence) in judged.items()
+        (place, len(key)): pytest.approx((reads * prominence, alone), abs=1e-5)
+        for key, (place, count, reads, prominence, alone) in judged.items()
         if not any(
             key != whole and key in whole and n >= c.FRAGMENT_SHARE * count and r > 0.7499 * reads
-            for whole, (_, n, r, _) in judged.items()
+            for whole, (_, n, r, *_) in judged.items()
         )
     }
-    found = found_candidates(window, roles)
-    spans = zip(found.places.tolist(), found.lengths.tolist(), strict=True)
-    assert dict(zip(spans, found.quality, strict=True)) == pytest.approx(expected, abs=1e-5)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(c, "are_prose", lambda _: is_prose)
+        found = found_candidates(window, roles)
+    rows = zip(*(column.tolist() for column in found), strict=True)
+    assert {(place, length): (*worth,) for place, length, _, *worth in rows} == expected
+
+
+def hits_of(known, name):
+    return set(known.hits[known.bounds[name] : known.bounds[name + 1]].tolist())
 
 
 @given(seeds)
 def test_names(seed):
     window, roles = random_window(seed)
     phrases, known = found_candidates(window, roles), found_names(window, roles)
-    words_of = defaultdict(set)
+    words_of, exact = defaultdict(set), exactness.exact_stems(roles, False)
     for at in np.flatnonzero(roles.tags < t.ARTICLE):
         words_of[roles.hits[at]].add(roles.stems[at])
     senses = {}
-    for name, (place, length, count, quality) in enumerate(zip(*phrases, strict=True)):
+    for name, (place, length, count, quality, alone) in enumerate(zip(*phrases, strict=True)):
         own = [at for at in range(place, place + length) if roles.tags[at] < t.ARTICLE]
-        hits = [hit for hit, words in words_of.items() if words >= set(roles.stems[own])]
-        sense = tuple(sorted(roles.stems[at] for at in own if not roles.asked[at]))
-        bonus = naming.LONGER_LABEL_APPEAL * sqrt(count / len(hits)) if length > 1 else 1
-        assert known.hits[known.bounds[name] : known.bounds[name + 1]].tolist() == hits
-        assert known.senses[name] == senses.setdefault(sense, len(senses))
-        assert known.appeal[name] == pytest.approx(quality * bonus)
+        hits = {hit for hit, words in words_of.items() if words >= set(roles.stems[own])}
+        sense = sorted(roles.stems[at] for at in own if not roles.asked[at])
+        appeal = quality * (1.6 * sqrt(count / len(hits)) if length > 1 else 1)
+        assert hits_of(known, name) == hits
+        assert known.senses[name] == senses.setdefault(tuple(sense), len(senses))
+        assert (set(known.stems[name]), known.exact[name]) == ({*sense, -1}, exact[sense].any())
+        assert known.appeal[name] == pytest.approx(appeal)
+        assert known.label_appeal[name] == pytest.approx(appeal * alone)
 
 
-def plain_worth(known, name, members, earlier, size):
-    def hits_of(name):
-        return set(known.hits[known.bounds[name] : known.bounds[name + 1]].tolist())
+def plain_precision(known, name, group):
+    hits = hits_of(known, name)
+    count = len(hits & group)
+    fails = count < max(2, FITTED.min_precision * len(hits)) or count < len(hits) == 10
+    return count, 0 if fails else count / len(hits)
 
-    hits = hits_of(name)
-    count = len(hits & members)
-    if count < 2 or count / len(hits) < naming.MIN_PRECISION or count < len(hits) == size:
-        return 0
-    appeal = count / len(hits) * float(known.appeal[name])
-    if not earlier:
-        return count**naming.LABEL_COVER_POWER * appeal
-    gain = len((hits & members).difference(*map(hits_of, earlier)))
-    is_new = not any(known.words[name] & known.words[other] for other in earlier)
-    if not gain and not (is_new and 2 * count >= len(members)):
-        return 0
-    return (gain + is_new * naming.NEW_WORDS_WORTH * count) * appeal**naming.PHRASE_APPEAL_POWER
+
+def plain_label(known, group, labels, barred=(), is_topic=True):
+    worth = {-1: 1e-9}
+    for name, stems in enumerate(map(set, known.stems)):
+        others = [(set(known.stems[label]), known.exact[label]) for label in labels if label >= 0]
+        count, precision = plain_precision(known, name, group)
+        strength = precision * float(known.label_appeal[name])
+        is_kin = any(stems <= other or (exact and other <= stems) for other, exact in others)
+        if strength >= naming.MIN_STRENGTH and not is_kin and name not in barred:
+            power = FITTED.exact_cover_power * (is_topic and known.exact[name])
+            worth[name] = strength * count**FITTED.label_cover_power * (count / len(group)) ** power
+    return max(worth, key=worth.get)
+
+
+def plain_phrase(known, group, earlier, used):
+    worth = {-1: 1e-9}
+    for name, sense in enumerate(known.senses):
+        count, precision = plain_precision(known, name, group)
+        appeal = precision * float(known.appeal[name])
+        gain = len((hits_of(known, name) & group).difference(*(hits_of(known, n) for n in earlier)))
+        is_new = not any(known.words[name] & known.words[other] for other in earlier)
+        adds = gain or (is_new and 2 * count >= len(group))
+        if sense not in used and appeal >= naming.MIN_PHRASE_STRENGTH and adds:
+            news = is_new * naming.NEW_WORDS_WORTH * count
+            worth[name] = (gain + news) * appeal**FITTED.phrase_appeal_power
+    return max(worth, key=worth.get)
+
+
+def random_groups(seed):
+    known = found_names(*random_window(seed))
+    group_of = np.random.default_rng(seed).choice(np.int32([-1, 0, 0, 0, 1, 1]), 10)
+    groups = [set(np.flatnonzero(group_of == group).tolist()) for group in (0, 1)]
+    return (
+        known,
+        group_of,
+        groups,
+        naming.name_groups(known, group_of, np.int32([-1, -1]), 3, FITTED),
+    )
 
 
 @given(seeds)
 def test_naming_takes_the_worthiest_unused_name_in_turn(seed):
-    window, roles = random_window(seed)
-    known = found_names(window, roles)
-    group_of = np.random.default_rng(seed).choice(np.int32([-1, 0, 0, 0, 1, 1]), window.size)
-    found = naming.name_groups(known, group_of, 2, 3)
-    chosen, used = ([], []), set()
-    for _ in range(3):
-        for group, earlier in enumerate(chosen):
-            members = set(np.flatnonzero(group_of == group).tolist())
-            worth = {
-                name: plain_worth(known, name, members, earlier, window.size)
-                for name, sense in enumerate(known.senses)
-                if sense not in used
-            }
-            if any(worth.values()):
-                earlier.append(max(worth, key=worth.get))
-                used.add(known.senses[earlier[-1]])
-    for group, own in enumerate(chosen):
-        holders = {hit for n in own for hit in known.hits[known.bounds[n] : known.bounds[n + 1]]}
-        assert found.chosen[group].tolist() == [*own, -1, -1, -1][:3]
-        assert set(np.flatnonzero(found.holds[:, group])) == holders
+    known, _, groups, found = random_groups(seed)
+    chosen = []
+    for group in groups:
+        chosen.append([plain_label(known, group, [own[0] for own in chosen])])
+    for _ in range(2):
+        for group, own in zip(groups, chosen, strict=True):
+            used = {known.senses[name] for names in chosen for name in names if name >= 0}
+            own.append(-1 if own[-1] < 0 else plain_phrase(known, group, own, used))
+    assert found.chosen.tolist() == chosen
+    for holds, own in zip(found.holds.T, chosen, strict=True):
+        assert set(np.flatnonzero(holds)) == set().union(
+            *(hits_of(known, n) for n in own if n >= 0)
+        )
+
+
+@given(seeds)
+def test_members_are_trimmed_rejoined_and_labelled_when_loose(seed):
+    known, group_of, groups, named = random_groups(seed)
+    likeness = np.random.default_rng(seed).integers(4, size=(2, 10)).astype(np.float32) / 8
+    pulled = likeness + 0.25 * named.holds.T
+    closest = np.where(pulled.max(axis=0) > 0.2, pulled.argmax(axis=0), -1)
+    assert members.closest_groups(likeness, named.holds, 0.25, 0.2).tolist() == closest.tolist()
+
+    labels, expected = named.chosen[:, 0].copy(), np.full(10, -1, np.int32)
+    holders = [hits_of(known, label) if label >= 0 else set() for label in labels]
+    for number, (group, label) in enumerate(zip(groups, labels, strict=True)):
+        close = likeness[number] + named.holds[:, number]
+        for has, quota in (set(np.flatnonzero(named.holds[:, number])), 0.5), (holders[number], 1):
+            room = 0 if label < 0 or known.exact[label] else int(len(group & has) * quota + 0.5)
+            lacking = list(group - has)
+            group = group - {hit for hit in lacking if sum(close[lacking] >= close[hit]) > room}
+        expected[list(group)] = number
+    group_of = members.trimmed(known, named, group_of, likeness, (0.5, 1.0))
+    assert group_of.tolist() == expected.tolist()
+
+    for hit in np.flatnonzero(expected < 0):
+        choices = [number for number in (0, 1) if hit in holders[number]]
+        expected[hit] = max(choices, key=likeness[:, hit].__getitem__, default=-1)
+    group_of = members.rejoined(known, labels, group_of, likeness)
+    assert group_of.tolist() == expected.tolist()
+
+    all_labels, barred = [*labels.tolist(), -1], set()
+    for number in [number for number, label in enumerate(all_labels) if label < 0]:
+        loose = set(np.flatnonzero(expected < 0).tolist())
+        for name, appeal in enumerate(known.label_appeal):
+            count = len(hits_of(known, name) & loose)
+            least = FITTED.min_tiny_strength if count <= 2 else members.MIN_LOOSE_STRENGTH
+            barred |= {name} if float(appeal) * count < least * len(hits_of(known, name)) else set()
+        all_labels[number] = label = plain_label(known, loose, all_labels, barred, is_topic=False)
+        if label < 0:
+            break
+        expected[list(hits_of(known, label) & loose)] = number
+    labels = np.append(labels, np.int32(-1))
+    members.label_loose_hits(known, group_of, labels, 2, FITTED)
+    assert (labels.tolist(), group_of.tolist()) == (all_labels, expected.tolist())

@@ -42,7 +42,7 @@ def test_variants_come_from_the_noun_phrases():
     assert set(found) == {"heated", "glass", "kettles", "cleaned", "heated glass", "glass kettles"}
     assert found["kettles"].other_forms[0] == "kettle"
     assert found["kettles"].weight > found["cleaned"].weight > found["glass kettles"].weight
-    assert [v.text for v in variants("电热水壶", "zh")] == ["电热", "热水", "水壶"]
+    assert [v.text for v in variants("电热水壶", "zh")] == ["电热", "水壶", "电热水壶"]
 
 
 @pytest.mark.parametrize(

@@ -80,6 +80,8 @@ def _english_tag(word: str, lower: str) -> int:
     as_written, in_lower_case = known.get(word), known.get(lower)
     if word in ACRONYMS or (not in_lower_case and as_written == "NNP"):
         return NOUN
+    if as_written == "FW" and len(word) <= 3 and word == lower:
+        return LINK  # a foreign "und" or "de"
     # Titles raise every word, so a capital makes a name only of what has no other use.
     tag = _PENN.get(in_lower_case or as_written or "", NOUN)
     if tag in (PARTICIPLE, ADVERB) and as_written == "NNP" and not lower.endswith(("ed", "ly")):

@@ -12,7 +12,7 @@ import regex
 import Stemmer
 
 from clustercar.text import tags, word_lists
-from clustercar.text.languages import Language
+from clustercar.text.languages import ENGLISH, Language
 from clustercar.text.segmentation import SCRIPTS, unspaced_tag, unspaced_words
 from clustercar.text.stop_words import ACRONYMS, stop_words
 
@@ -37,7 +37,8 @@ AMOUNT = 128  # starts with one, as "64GB" does
 UNIT = 256
 UNLISTED = 512  # not a common word of the English lexicon
 MODIFIER = 1024  # mostly an adjective
-PREFERRED = 2048  # stands for a set of synonyms
+BRIEF = 2048  # unlisted, and one or two Latin letters, as parts of codes are
+PREFERRED = 4096  # stands for a set of synonyms
 
 FIELD_END = "\x00"  # as a chunk of its own
 
@@ -83,6 +84,9 @@ class Vocabulary:
         self._lexicon = tags.lexicon() if code == "en" else {}
         self._flags = dict.fromkeys(word_lists.spellings("units"), UNIT)
         self._flags |= dict.fromkeys(word_lists.colours() if code == "en" else (), MODIFIER)
+        # Among another script, Latin words are mostly English.
+        is_latin = 2 * sum(word[0] < "ɐ" for word in self._stop_words) >= len(self._stop_words)
+        self._for_latin: Vocabulary | None = None if is_latin else vocabulary(ENGLISH)
         # The word cache lets one thread read at a time, so its stemmer needs no lock.
         is_plain = self.stemmer and not self._stem_length
         self._stem_plainly = Stemmer.Stemmer(algorithm, 0).stemWord if is_plain else None
@@ -149,6 +153,8 @@ class Vocabulary:
         return self._word(word, lower, start, flags)
 
     def _word(self, word: str, lower: str, start: int, flags: int) -> bytes:
+        if self._for_latin and lower.isascii():
+            return self._for_latin._word(word, lower, start, flags)
         length = len(word)
         if length > MAX_WORD_LENGTH:
             return _pack(0, 0, 0, 0, flags, tags.BREAK)
@@ -167,7 +173,7 @@ class Vocabulary:
                 if tag == tags.ADJECTIVE:
                     flags |= MODIFIER
                 elif not penn and stem not in self._lexicon:
-                    flags |= UNLISTED
+                    flags |= UNLISTED | BRIEF * (length < 3 and lower.isascii())
             if stem in self._generic and not (penn and lower.endswith("ing")):
                 flags |= GENERIC
             flags |= self._flags.get(lower, 0)

@@ -7,34 +7,17 @@ from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel
 from clustercar.text.tags import (
-    ADJECTIVE,
     ARTICLE,
-    BREAK,
-    END,
-    GERUND,
-    LINK,
-    NOUN,
-    NUMBER,
-    PARTICIPLE,
-    PREPOSITION,
     STOP,
 )
 from clustercar.text.tokens import Floats, Integers, Mask
 from clustercar.text.words import (
     AMOUNT,
-    CAPITAL,
     CODE,
-    GENERIC,
-    JOINED,
-    MODIFIER,
-    PREFERRED,
-    SHORT,
-    UNIT,
-    UNLISTED,
-    UNSPACED,
 )
 from clustercar.topics.exactness import are_prose
 from clustercar.topics.labels import Labeller
+from clustercar.topics.readability import readability, standing
 from clustercar.topics.roles import Roles
 from clustercar.topics.suffixes import Phrases, shared_phrases
 from clustercar.topics.window import Window
@@ -44,8 +27,6 @@ MIN_READABILITY = 0.35
 FRAGMENT_SHARE = 0.8
 # A large window has only large groups, of which a rare phrase could name next to nothing.
 HITS_PER_HOLDER = 300
-SUBJECT_SHARE = 0.5  # In prose, a common word is a subject if titles have this share of its uses.
-SCRAP_STANDING = 0.25
 MAX_READINGS = 12  # a phrase is judged by this many of its occurrences, evenly spread
 
 
@@ -110,7 +91,7 @@ def _readings(
         places = places[:: 1 + (len(places) - 1) // MAX_READINGS]
         best, in_titles, furniture = 0.0, 0, 0
         for place in places:
-            here = _readability(roles, widths, place, place + length, max_words)
+            here = readability(roles, place, place + length, max_words)
             reads[phrase] += here / len(places)
             in_titles += roles.in_title[place]
             furniture += roles.furniture[place]
@@ -122,150 +103,8 @@ def _readings(
                     quoted[phrase], best = place, usual
         prominence[phrase] = 0.6 + 0.4 * min(1.0, 2 * in_titles / len(places))
         prominence[phrase] *= max(0.1, (1 - furniture / len(places)) ** 2)
-        alone[phrase] = _standing(roles, widths, places, is_prose) if length == 1 else 1
+        alone[phrase] = standing(roles, places, is_prose) if length == 1 else 1
     return reads, prominence, quoted, alone
-
-
-@inner_kernel
-def _standing(roles: Roles, widths: Integers, places: Integers, is_prose: bool) -> float:
-    """How well one word serves as a whole label.
-
-    In prose a title's subject does, unlike "comparison of". Among goods a brand or a kind does,
-    which opens or closes a title.
-    """
-    tags, flags = roles.tags, roles.flags[places[0]]
-    if flags & (PREFERRED | UNSPACED):
-        return 1.0
-    if flags & CODE:
-        return 1.0 if flags & AMOUNT and not is_prose else SCRAP_STANDING
-    subjects = opening = closing = 0.0
-    for at in places:
-        leans = tags[at + 1] == LINK or tags[at + 1] == PREPOSITION or tags[at - 1] <= GERUND
-        subjects += roles.in_title[at] * (not roles.furniture[at]) * (0.5 if leans else 1)
-        opening += tags[at - 1] == END
-        closing += tags[at + 1] > NUMBER or roles.asked[at + 1]
-    if widths[places[0]] <= 2 and flags & UNLISTED and 2 * opening < len(places):
-        return SCRAP_STANDING
-    if not is_prose:
-        is_free = flags & (UNLISTED | CAPITAL) or 4 * (opening + closing) >= len(places)
-        return (1.0 if is_free else 2 * SCRAP_STANDING) * (0.7 if flags & MODIFIER else 1.0)
-    if flags & GENERIC:
-        return SCRAP_STANDING
-    return 1.0 if flags & UNLISTED else min(1.0, subjects / len(places) / SUBJECT_SHARE)
-
-
-@inner_kernel
-def _readability(roles: Roles, widths: Integers, start: int, end: int, max_words: int) -> float:
-    """0 unless the span is a noun phrase, or two with a link between; 1 for a whole, plain one."""
-    tags, flags, asked = roles.tags, roles.flags, roles.asked
-    first, last = tags[start], tags[end - 1]
-    if first > NUMBER or flags[start] & JOINED or flags[end] & JOINED:
-        return 0.0
-    if last != NOUN and not (last == NUMBER and end - start > 1 and tags[end - 2] == NOUN):
-        return 0.0
-    if _is_jumbled(roles, start, end) or _is_cut(roles, widths, start, end):
-        return 0.0
-    words, links, reads, tells = 0.0, 0, 1.0, False
-    for at in range(start, end):
-        if tags[at] <= NUMBER:
-            words += 0.5 if flags[at] & UNSPACED else 1.0
-            tells |= roles.telling[at]
-            if flags[at] & GENERIC and not asked[at]:
-                reads *= 0.7
-            if tags[at] == PARTICIPLE or tags[at] == GERUND:
-                is_verb = at > start and tags[at - 1] == NOUN and not flags[at] & (JOINED | CAPITAL)
-                reads *= 0.0 if is_verb else 0.8
-        elif (tags[at] == LINK or tags[at] == PREPOSITION) and tags[at - 1] != ADJECTIVE:
-            if not (asked[at - 1] and asked[at + 1]):
-                links += tags[at - 1] <= NUMBER
-                reads *= 0.8 if tags[at] == LINK else 0.7
-        elif tags[at] != ARTICLE or tags[at - 1] <= NUMBER:
-            return 0.0
-    if not tells or words > max_words or links > 1:
-        return 0.0
-    return reads * _wholeness(roles, start, end, words)
-
-
-@inner_kernel
-def _is_jumbled(roles: Roles, start: int, end: int) -> bool:
-    """Titles of goods string attributes together, as in "Camera Blue" and "6GB 128GB"."""
-    flags, asked, last = roles.flags, roles.asked, end - 1
-    if last == start:
-        return False
-    if flags[last] & MODIFIER and (
-        end - start > 2 or asked[last] or asked[last - 1] or flags[last - 1] & (CODE | UNLISTED)
-    ):
-        return True
-    for at in range(start + 1, end):
-        if roles.stems[at] == roles.stems[at - 1] and not flags[at] & (CAPITAL | UNSPACED | JOINED):
-            return True
-        if flags[at] & flags[at - 1] & CODE and roles.tags[at] == NOUN and not flags[at] & JOINED:
-            return True
-        # A unit is joined to its number, and only the two together are an amount.
-        if (
-            flags[at] & AMOUNT
-            and roles.tags[at] == NOUN
-            and (at > start + 1 or not flags[at] & JOINED)
-        ):
-            return True
-    if not flags[start] & AMOUNT or flags[last] & JOINED or asked[last]:
-        return False
-    # An amount describes the noun that ends its phrase, which "256GB Product Red" does not.
-    return bool(roles.tags[end] <= NUMBER or flags[last] & (GENERIC | CODE))
-
-
-@inner_kernel
-def _is_cut(roles: Roles, widths: Integers, start: int, end: int) -> bool:
-    """Whether either end is the scrap of a code, of a name or of an unspaced word."""
-    tags, flags, asked, last = roles.tags, roles.flags, roles.asked, end - 1
-    before = start - 1
-    if flags[last] & UNSPACED or flags[start] & UNSPACED:
-        # A dictionary leaves the words that it lacks in single characters.
-        if flags[start] & SHORT and tags[before] < ARTICLE and not asked[before]:
-            return bool(flags[before] & SHORT or last == start or not flags[start + 1] & SHORT)
-        return bool(flags[last] & flags[end] & SHORT and tags[end] == NOUN)
-    if asked[last]:
-        return False
-    if flags[last] & SHORT and last > start and not asked[last - 1]:
-        # "James M" of "James M. Cain", and "Fujifilm X" of "Fujifilm X T2"
-        return tags[end] < ARTICLE or (tags[end] == BREAK and flags[last] & CAPITAL > 0)
-    # "Sony KD" of "Sony KD 55XF"
-    for at in (start, last):
-        is_brief = widths[at] <= 2 and flags[at] & (UNLISTED | CAPITAL | UNIT) == UNLISTED
-        if is_brief and last > start and not asked[at] and tags[at] == NOUN:
-            if (
-                tags[end] < ARTICLE
-                if at == last
-                else tags[before] < ARTICLE and flags[before] & SHORT
-            ):
-                return True
-    return False
-
-
-@inner_kernel
-def _wholeness(roles: Roles, start: int, end: int, words: float) -> float:
-    """Less for a span that is cut out of a longer phrase, or has a scrap at either end."""
-    tags, flags, asked = roles.tags, roles.flags, roles.asked
-    open_left = start > 0 and tags[start - 1] <= ADJECTIVE
-    open_right = tags[end] == NOUN
-    if words < 1 and flags[start] & SHORT and (open_left or open_right):
-        return 0.0
-    whole = 0.75 if open_right else 1.0
-    if open_left:
-        whole *= 0.75 if flags[start] & UNSPACED else 0.9
-    # "Carlo Casino" has only half of the query "Monte Carlo".
-    before, after = start - 1, end
-    while before > 0 and ARTICLE <= tags[before] <= STOP:
-        before -= 1
-    while ARTICLE <= tags[after] <= STOP:
-        after += 1
-    if (start > 0 and asked[before] and asked[start]) or (asked[end - 1] and asked[after]):
-        whole *= 0.3
-    if not asked[start] and (tags[start] == NUMBER or flags[start] & SHORT):
-        whole *= 0.6
-    if flags[end - 1] & SHORT and flags[end - 1] & UNSPACED and open_right:
-        whole *= 0.7
-    return whole
 
 
 @inner_kernel

@@ -9,7 +9,7 @@ import numpy as np
 from clustercar.compiled import kernel
 from clustercar.text.tags import ARTICLE, END, NOUN
 from clustercar.text.tokens import Mask
-from clustercar.text.words import CAPITAL, CODE, UNLISTED
+from clustercar.text.words import CAPITAL, CODE, MODIFIER, UNLISTED
 from clustercar.topics.roles import Roles
 
 GOODS_CODE_SHARE = 0.4  # Where this share of the titles have a code, the hits are goods.
@@ -38,7 +38,10 @@ def exact_stems(roles: Roles, is_prose: bool) -> Mask:
         if roles.tags[at] < ARTICLE:
             uses[stem] += 1
             in_titles[stem] += roles.in_title[at]
-            opening[stem] += roles.in_title[at] and roles.tags[at - 1] == END
+            opens = roles.tags[at - 1] == END and roles.tags[at + 1] != END
+            opening[stem] += (
+                opens and roles.in_title[at] and flags[at] & (MODIFIER | CAPITAL) != MODIFIER
+            )
             capitals[stem] += flags[at] & CAPITAL > 0
             seen[stem] |= flags[at]
             word_count += 1

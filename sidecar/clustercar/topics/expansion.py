@@ -35,14 +35,15 @@ def variants(query: str, language: str | Language) -> list[Variant]:
     in_phrase = {at for start, length in spans for at in range(start, start + length)}
     found = []
     for at, (tag, flags) in enumerate(zip(tokens.tags, tokens.flags, strict=True)):
-        if tag < ARTICLE and not flags & UNSPACED:
+        if tag < ARTICLE and flags & UNSPACED:
+            # The index may hold each ideograph alone, and a word is then a phrase of them.
+            found.append(Variant(tokens.written(at, 1), 1.0, is_phrase=True))
+        elif tag < ARTICLE:
             word = tokens.written(at, 1)
             forms = other_forms(word.lower())[:MAX_OTHER_FORMS] if spoken.code == "en" else []
             found.append(
                 Variant(word, 1.0 if at in in_phrase else OUTSIDE_PHRASE_WEIGHT, (*forms,))
             )
         if {at, at + 1} <= in_phrase:
-            # A pair of ideographs is a word.
-            weight = 1.0 if flags & UNSPACED else PAIR_WEIGHT
-            found.append(Variant(tokens.written(at, 2), weight, is_phrase=True))
+            found.append(Variant(tokens.written(at, 2), PAIR_WEIGHT, is_phrase=True))
     return sorted(dict.fromkeys(found), key=lambda variant: -variant.weight)

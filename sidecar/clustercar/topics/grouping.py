@@ -10,7 +10,7 @@ from clustercar.text.tokens import Floats, Indices, Integers, Mask
 from clustercar.text.words import PREFERRED, UNLISTED, UNSPACED
 from clustercar.topics import neighbours, terms
 from clustercar.topics.candidates import Candidates, candidates, least_hits
-from clustercar.topics.constants import Constants
+from clustercar.topics.constants import FITTED, Constants
 from clustercar.topics.exactness import are_goods, are_prose, exact_stems
 from clustercar.topics.groups import Group
 from clustercar.topics.labels import Labeller, second_spelling
@@ -35,20 +35,28 @@ class Limits(NamedTuple):
     max_groups: int
     min_group_size: int
     max_phrases: int
-    max_label_words: int
     exact_labels: bool = False
 
 
+class Wording(NamedTuple):
+    """What the hits say, and which of it could be shown."""
+
+    window: Window
+    roles: Roles
+    phrases: Candidates
+    labeller: Labeller
+
+
+def wording_of(window: Window, labeller: Labeller, max_label_words: int) -> Wording:
+    roles = roles_in(window)
+    return Wording(window, roles, candidates(window, roles, labeller, max_label_words), labeller)
+
+
 def default_groups(
-    window: Window,
-    labeller: Labeller,
-    embeddings: Floats | None,
-    limits: Limits,
-    constants: Constants,
+    wording: Wording, embeddings: Floats | None, limits: Limits, constants: Constants = FITTED
 ) -> list[Group]:
     """Groups, largest first. No hit is in two, and each lists its hits in their given order."""
-    roles = roles_in(window)
-    phrases = candidates(window, roles, labeller, limits.max_label_words)
+    window, roles, phrases, labeller = wording
     is_goods = limits.exact_labels or are_goods(roles)
     known = known_names(phrases, roles, is_goods, constants)
     # Two of many offers share all kinds of things by chance.

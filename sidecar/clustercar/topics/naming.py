@@ -16,6 +16,7 @@ from clustercar.topics.terms import TermPostings
 
 MAX_PHRASE_LENGTH = 16
 MIN_STRENGTH = 0.25  # of a label: its appeal times its precision
+MIN_PHRASE_STRENGTH = 0.05
 PREFERRED_APPEAL = 1.5  # of the label of a set of synonyms
 NEW_WORDS_WORTH = 0.1  # of a hit that is covered already, to a phrase that says something new
 
@@ -244,7 +245,7 @@ def _best_phrase(
         for at in range(known.bounds[name], known.bounds[name + 1] if appeal else 0):
             gain += group_of[known.hits[at]] == group and not holds[known.hits[at], group]
         news = 0.0 if said & known.words[name] else NEW_WORDS_WORTH * count
-        if appeal and (gain or news >= least_news):
+        if appeal >= MIN_PHRASE_STRENGTH and (gain or news >= least_news):
             worth = (gain + news) * appeal**constants.phrase_appeal_power
             if worth > best_worth:
                 best, best_worth = name, worth

@@ -84,7 +84,7 @@ def with_embeddings(
 
     A hit without a vector keeps the cosines of its words.
     """
-    given = rows.any(axis=1)
+    given = np.abs(rows).max(axis=1) > 0
     if not given[anchors].any():
         return by_words
     # All hits of one query lie close together; what sets them apart is the rest.
@@ -122,7 +122,7 @@ def _centre(mixes: Floats, echoes: Floats, common: float) -> None:
     linked = np.zeros(len(mixes), np.bool_)
     for hit in range(len(mixes)):
         linked[hit] = _scale(mixes[hit], echoes[hit])
-    share = np.float32(common / max(np.count_nonzero(linked), 1))
+    share = np.float32(common / max(int(linked.sum()), 1))
     for part in (mixes, echoes):
         total = np.zeros(part.shape[1], np.float32)
         for row in part:

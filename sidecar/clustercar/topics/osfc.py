@@ -1,7 +1,7 @@
 """The entry point: search hits in, labelled groups out."""
 
 from collections.abc import Sequence, Sized
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -11,9 +11,8 @@ from clustercar.text.excerpts import Text
 from clustercar.text.languages import AUTO, Language, named_language
 from clustercar.text.tokens import Floats
 from clustercar.topics.candidates import telling_hits
-from clustercar.topics.constants import FITTED, Constants
 from clustercar.topics.expansion import variants
-from clustercar.topics.grouping import Limits, default_groups
+from clustercar.topics.grouping import Limits, default_groups, wording_of
 from clustercar.topics.groups import Group
 from clustercar.topics.labels import Labeller
 from clustercar.topics.neighbours import Vectors, embedding_rows
@@ -57,7 +56,6 @@ class OSFC:
     depth: int = 1  # 2 divides each group again
     synonyms: Synonyms = ()
     exact_labels: bool = False  # whether every hit must have its label's words, whatever they are
-    constants: Constants = field(default=FITTED, repr=False)
 
     def __post_init__(self) -> None:
         if self.algorithm not in ALGORITHMS:
@@ -162,7 +160,9 @@ class OSFC:
             return list(islice(large, self.max_groups))
         limits = Limits(*(getattr(self, name) for name in Limits._fields))
         embeddings = None if hits.embeddings is None else hits.embeddings[chosen]
-        return default_groups(window, labeller, embeddings, limits, self.constants)
+        return default_groups(
+            wording_of(window, labeller, self.max_label_words), embeddings, limits
+        )
 
 
 class _Hits(NamedTuple):

@@ -10,13 +10,12 @@ Synonyms = Mapping[str, Sequence[str]] | Sequence[Sequence[str]]
 
 def synonym_sets(given: Synonyms) -> tuple[tuple[str, ...], ...]:
     """The preferred label comes first in each."""
-    is_keyed = isinstance(given, Mapping)
     rows = list(given.values()) if isinstance(given, Mapping) else given
     if not _is_list(rows) or not all(map(_is_list, rows)):
         raise InputError('synonyms must be lists of phrases, as in {"Sofa": ["couch", "settee"]}.')
-    sets = tuple(
-        (key, *row) if is_keyed else tuple(row) for key, row in zip(given, rows, strict=True)
-    )
+    if isinstance(given, Mapping):
+        rows = [(label, *others) for label, others in given.items()]
+    sets = tuple(map(tuple, rows))
     owners: dict[str, int] = {}
     for number, phrases in enumerate(sets):
         if not phrases or not all(isinstance(each, str) and each.strip() for each in phrases):

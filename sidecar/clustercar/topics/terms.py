@@ -35,7 +35,7 @@ def weighted_terms(tokens: Tokens, roles: Roles, constants: Constants) -> TermPo
         ]
         owners, keys = np.array(signs, np.int64).reshape(-1, 2).T
         order = np.argsort(np.append(hits, hits[owners]), kind="stable")
-        terms = numbered(np.append(terms, keys)[order])
+        terms = numbered(np.append(terms, keys).astype(np.int64)[order])
         hits = np.append(hits, hits[owners])[order]
         added = np.full(len(owners), constants.ideograph_weight, np.float32)
         weights = np.append(weights, added)[order]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.articles import BY_TOPIC, JAGUAR, clustered, ids
+from tests.support.articles import BY_TOPIC, JAGUAR, clustered, create_kettles, ids
 from tests.support.indices import create_index
 
 REQUEST = {
@@ -86,6 +86,27 @@ def test_fields_and_highlights_that_the_search_asks_for_cost_no_second_search(pr
     assert documents(proxied.json("POST", f"/{index}/_search_with_clusters", body)) == BY_TOPIC
     [sent] = proxied.proxy.requests
     assert sent.path.startswith(f"/{index}/_search?")
+
+
+def test_depth_gives_clusters_inside_a_cluster(engine, own_name, plugin):
+    name = create_kettles(engine, own_name())
+    synonyms = {"Metal": ["steel"]}
+    reply = plugin(on=name, search_request={"size": 20}, depth=2, synonyms=synonyms)
+    kettles, *others = reply["clusters"]
+    parts = [(part["id"], part["label"], len(part["documents"])) for part in kettles["clusters"]]
+    assert (kettles["id"], parts) == (1, [(2, "Glass", 3), (3, "Metal", 3)])
+    assert [(each["id"], "clusters" in each) for each in others] == [(4, False), (5, False)]
+
+
+def test_a_null_is_what_the_plugins_clients_leave_unset(plugin):
+    attributes = {
+        "desiredClusterCount": 5,
+        "queryHint": None,
+        "dictionaries": {"labelFilters": None},
+    }
+    mapping = REQUEST["field_mapping"] | {"language": None}
+    reply = plugin(attributes=attributes, field_mapping=mapping, create_ungrouped=None)
+    assert documents(reply) == BY_TOPIC
 
 
 def test_info_lists_the_languages_of_the_hits(engine, own_name, plugin):

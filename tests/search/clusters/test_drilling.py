@@ -1,6 +1,15 @@
 import pytest
 
-from tests.support.articles import BY_TOPIC, JAGUAR, TEXT, articles, clustered, ids, members
+from tests.support.articles import (
+    BY_TOPIC,
+    JAGUAR,
+    TEXT,
+    articles,
+    clustered,
+    create_kettles,
+    ids,
+    members,
+)
 from tests.support.indices import create_index, put
 
 ALL = {"query": {"match_all": {}}}
@@ -15,6 +24,17 @@ def found_by(search, group, on):
 def test_a_filter_finds_just_its_group(search, index):
     for group in search(clustered(window=12))["clusters"]["groups"]:
         assert [id_ for _, id_, _ in found_by(search, group, index)] == sorted(ids(group["hits"]))
+
+
+def test_each_sub_group_has_its_filter_and_aggregations(engine, own_name, search):
+    name = create_kettles(engine, own_name())
+    body = clustered(ALL, fields="title", depth=2, aggs={"most": {"max": {"field": "price"}}})
+    kettles, *others = search(body, on=name)["clusters"]["groups"]
+    prices = [each["aggregations"]["most"]["value"] for each in (kettles, *kettles["groups"])]
+    assert (prices, [each["groups"] for each in others]) == ([12, 2, 12], [[], []])
+    for part in kettles["groups"]:
+        expected = [f"{part['label'].lower()}-{n}" for n in range(3)]
+        assert [id_ for _, id_, _ in found_by(search, part, name)] == ids(part["hits"]) == expected
 
 
 def test_filters_tell_equal_ids_apart_by_index(engine, own_name, search):

@@ -50,6 +50,32 @@ def test_stored_fields_serve_an_index_without_source(engine, own_name, search):
     assert members(search(body, on=name)) == [["a", "c"], ["b", "d"]]
 
 
+def test_a_sub_field_an_alias_and_a_copy_are_grouped_by_their_text(engine, own_name, search):
+    properties = {
+        "title": TEXT | {"fields": {"raw": {"type": "keyword"}}, "copy_to": "everything"},
+        "name": {"type": "alias", "path": "title"},
+        "everything": TEXT,
+    }
+    documents = dict(zip("abcd", titled(*["glass jar", "steel pan"] * 2), strict=True))
+    index = create_index(engine, own_name(), properties, documents)
+    for field in ("title.raw", "name", "everything"):
+        reply = search(clustered(ALL, fields=[field]), on=index)
+        assert members(reply) == [["a", "c"], ["b", "d"]]
+        assert "empty_fields" not in reply["clusters"]
+        assert "fields" not in reply["hits"]["hits"][0]
+
+
+def test_the_language_is_detected_and_synonyms_are_joined(grouped):
+    titles = [
+        "Kredit der Bank",
+        "Ein Darlehen bei der Bank",
+        "Auf der Bank im Park",
+        "Bank im Park",
+    ]
+    reply = grouped(titled(*titles), query="bank", synonyms={"Kredite": ["Darlehen"]})
+    assert phrases(reply) == {"kredite", "bank im park"}
+
+
 def test_the_callers_highlight_tags_stay_on_the_page_and_out_of_labels(search):
     highlight = {"pre_tags": ["STARTMARK "], "post_tags": [" ENDMARK"], "fields": {"title": {}}}
     reply = search(clustered({"highlight": highlight}, fields=["highlight.title"]))
@@ -159,6 +185,10 @@ def test_sources_come_back_as_they_were_sent(engine, own_name, sidecar, ext):
             "wi-fi kettle lid",
         ),
         ({"semantic": {"field": "a", "query": "kettle"}}, "kettle"),
+        (
+            {"text_similarity_reranker": {"inference_text": "lid", "rrf": {"query": "jar"}}},
+            "lid jar",
+        ),
         ({"match_all": {}}, ""),
         ({"match": ["not", {"a": "query"}]}, ""),
     ],

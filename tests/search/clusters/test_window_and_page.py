@@ -63,7 +63,7 @@ def test_url_parameters_mean_what_they_mean_to_the_engine(engine, index, search,
 
 
 def test_a_plain_page_and_its_window_are_one_search(index, proxied):
-    proxied.json("POST", f"/{index}/_search", clustered())
+    proxied.json("POST", f"/{index}/_search", clustered({"query": {"term": {"title": "jaguar"}}}))
     (sent,) = proxied.proxy.requests
     assert sent.path.startswith(f"/{index}/_search?")
     assert json.loads(sent.body)["size"] == 100
@@ -132,6 +132,8 @@ def test_pretty_indents(sidecar, index):
         (clustered(window="many"), "", "ext.clusters.window"),
         (clustered(fields=[]), "", "ext.clusters.fields"),
         (clustered(fields=["ti*"]), "", "ti*"),
+        (clustered(depth=3), "", "ext.clusters.depth"),
+        (clustered(synonyms=["sofa"]), "", "ext.clusters.synonyms"),
         (clustered(language="Klingon"), "", "Klingon"),
         (clustered(algorithm="lingo"), "", "ext.clusters.algorithm"),
         (clustered(exclude_labels="free"), "", "ext.clusters.exclude_labels"),

@@ -141,7 +141,7 @@ def _groups(hits: list[Json], grouping: GroupRequest) -> list[Group]:
 def _deepened(
     top: list[Json], groups: list[Group], deep: list[Json], grouping: GroupRequest
 ) -> tuple[list[Json], list[Group]]:
-    """The top hits and those below them that say more than the query, if that makes more of them."""
+    """The top hits and those below that say more than the query, if those group better."""
     seen = set(map(_identity, top))
     below = [hit for hit in deep if _identity(hit) not in seen]
     telling = grouping.osfc.telling(_texts(below, grouping), grouping.query)

@@ -36,6 +36,7 @@ class ClusterOptions(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     exclude_labels: list[str] = []
     synonyms: Synonyms = []
     depth: Depth = 1
+    exact_labels: bool | None = None
     vector_field: FieldName | None = None
     aggs: Json | None = None
     expand: bool = False
@@ -87,7 +88,7 @@ def _group_request(options: ClusterOptions, body: Json, of_products: bool) -> Gr
             min_group_size=options.min_group_size,
             depth=options.depth,
             synonyms=options.synonyms,
-            exact_labels=of_products,
+            exact_labels=of_products if options.exact_labels is None else options.exact_labels,
         ),
         query_text(body) if options.query is None else options.query,
         tuple(dict.fromkeys(map(HitField.named, names))),

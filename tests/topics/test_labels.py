@@ -1,0 +1,249 @@
+# ruff: noqa: E501
+"""Labels that a shop or a library would show, in any language."""
+
+import random
+
+import pytest
+
+from clustercar import OSFC
+from clustercar.errors import InputError
+
+
+def labelled(texts, query="", *, languages=None, **settings):
+    texts = texts.split("|") if isinstance(texts, str) else texts
+    groups = OSFC(**settings).cluster(texts, query, languages=languages)
+    return {group.label: group.hits for group in groups}
+
+
+def phrases(texts, query="", **settings):
+    return {phrase for group in OSFC(**settings).cluster(texts, query) for phrase in group.phrases}
+
+
+@pytest.mark.parametrize(
+    ("query", "pattern", "names"),
+    [
+        ("camera", "{} camera x200, {}", ("zenta", "norvik", "swift")),
+        ("jacket", "Jacket by {}, {}", ("Zenta", "Norvik", "Swift")),
+        ("canapé", "canapé de {}, pour {}", ("zenta", "norvik", "orla")),
+        ("oven", "the {} oven, {}", ("800w", "900w", "20l")),
+        ("手机", "{}手机，{}", ("华为", "小米", "苹果")),
+    ],
+)
+def test_a_brand_or_an_amount_is_true_of_all_its_hits(query, pattern, names):
+    first, rival, other = names
+    # The rival says all else that the first says.
+    texts = [pattern.format(name, "very slowly, quickly") for name in [first] * 5 + [rival]]
+    texts += [pattern.format(other, "gladly")] * 4
+    groups = labelled(texts, query, label_filters=["* slowly", "* quickly", "* gladly"])
+    assert [hits for label, hits in groups.items() if first.lower() in label.lower()] == [
+        (0, 1, 2, 3, 4)
+    ]
+
+
+def test_in_prose_only_a_brand_or_exact_labels_keep_out_a_hit_that_lacks_the_label():
+    wild = "it slowly grew up, and then quietly hunted, swam, climbed, slept, ate, ran and hid"
+    road = "we gladly drove off, and soon braked, turned, parked, washed, sold, won and left"
+
+    def group(title, **settings):
+        texts = [(title, wild)] * 5 + [("On a beast", wild)] + [("On a car", road)] * 6
+        return max(labelled(texts, **settings).items(), key=lambda item: 0 in item[1])
+
+    assert group("On a big cat") == ("Big Cat", (0, 1, 2, 3, 4, 5))
+    assert group("On a big cat", exact_labels=True) == ("Big Cat", (0, 1, 2, 3, 4))
+    assert group("Zenta cat") == ("Zenta Cat", (0, 1, 2, 3, 4))
+
+
+@pytest.mark.parametrize(
+    ("written", "label"),
+    [
+        ("led tv", "LED TV"),
+        ("64gb", "64GB"),
+        ("2 tb", "2 TB"),
+        ("usb hub", "USB Hub"),
+        ("iphone case", "iPhone Case"),
+        ("wasserkocher aus glas", "Wasserkocher aus Glas"),
+    ],
+)
+def test_a_title_in_lower_case_is_cased(written, label):
+    assert set(labelled([written, written, "lid"])) == {label}
+
+
+@pytest.mark.parametrize(
+    ("query", "endings", "labels"),
+    [
+        ("camera", ["camera blue", "camera body"], {"Blue", "Camera Body"}),
+        ("kettle", ["kettle silver", "travel kettle"], {"Silver", "Travel Kettle"}),
+        ("phone", ["256gb product r1", "6gb 64gb"], {"256GB", "64GB"}),
+    ],
+)
+def test_attributes_in_a_row_are_no_phrase(query, endings, labels):
+    texts = [f"{query} m{n}{at} {end}" for at, end in enumerate(endings) for n in range(4)]
+    assert set(labelled(texts, query)) == labels
+
+
+@pytest.mark.parametrize(
+    ("long", "short"), [("ultra hd", "4k uhd"), ("solid state drive", "ssd"), ("wi-fi", "wifi")]
+)
+def test_a_short_form_is_no_second_label(long, short):
+    texts = [f"k{n} with {long}" for n in range(6)] + [f"m{n} with {short}" for n in range(4)]
+    assert list(labelled([*texts, "n1 stand", "n2 stand"]).values()) == [
+        (0, 1, 2, 3, 4, 5),
+        (10, 11),
+    ]
+
+
+def test_abstracts_on_one_subject_are_not_named_by_what_all_papers_say():
+    subjects = ("panel flutter", "heat transfer", "shock waves")
+    fillers = (
+        "a comparison of theory with experiment shows fair agreement over the whole range",
+        "results of tests on several models are given, with a comparison of methods used",
+        "an analysis of the flow is made, and its effects on thin wings are then discussed",
+    )
+    texts = [
+        (f"{subject} at case {n}", f"{subject} is studied. the flow is steady. {fillers[n % 3]}")
+        for subject in subjects
+        for n in range(9)
+    ]
+    texts += [(f"note {n}", f"on nothing. {fillers[n % 2]}") for n in range(6)]
+    labels = set(labelled(texts))
+    assert labels >= {subject.title() for subject in subjects}
+    assert not labels & {"Comparison", "Models", "Flow", "Results", "Analysis", "Effects"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "patterns"),
+    [
+        ("Login", "Invoice", "{} fails again|Where is my {}?|{} is wrong|Help with {}"),
+        ("Privacy", "Account", "{} question|About my {}|{} is unclear|Please explain {}"),
+        ("Search", "Update", "{} hangs|The {} is slow|{} broke today|Why no {}?"),
+        ("Versand", "Rechnung", "{} fehlt|Wo ist {}?|{} ist falsch|Hilfe mit {}"),
+        ("İletişim", "Fatura", "{} nerede|{} ile ilgili|{} ve ben|Bu {} neden yok"),
+    ],
+)
+def test_no_ordinary_word_is_banned(first, second, patterns):
+    forms = patterns.split("|")
+    texts = [form.format(first) for form in forms]
+    texts += [form.format(second) for form in ("{}", "{} 7", "{}!", "({})")]
+    assert labelled(texts) == {first: (0, 1, 2, 3), second: (4, 5, 6, 7)}
+
+
+def test_a_sentence_that_unlike_hits_repeat_is_furniture():
+    stock = "Subscribe to our weekly newsletter. Cookie settings"
+    texts = [
+        (f"{topic} {n}", stock if n % 2 else "")
+        for topic in ("Glass kettle", "Garden hose", "Desk lamp")
+        for n in range(6)
+    ]
+    assert phrases(texts) == {"Glass Kettle", "Garden Hose", "Desk Lamp"}
+
+
+def test_a_short_field_that_unlike_hits_share_is_a_category():
+    titles = ("Zenta", "Norvik", "Orla", "Brasko", "Kelvo", "Tamsin")
+    texts = list(zip(titles, ["Garden tools", "Desk lamps"] * 3, strict=True))
+    assert set(labelled(texts)) == {"Garden Tools", "Desk Lamps"}
+
+
+@pytest.mark.parametrize("names", [("C++", "C#", ".NET"), ("F#", "R", "Node.js")])
+def test_signs_are_part_of_a_name(names):
+    forms = ("{} developer, {}", "Senior {} developer {}", "Remote {} developer in {}")
+    texts = [form.format(name, at) for at, name in enumerate(names) for form in forms]
+    texts = [
+        text.replace("Senior", ("Senior", "Junior", "Lead")[n // 3]) for n, text in enumerate(texts)
+    ]
+    groups = labelled(texts, "developer")
+    assert {label.removesuffix(" Developer"): hits for label, hits in groups.items()} == {
+        name: (3 * at, 3 * at + 1, 3 * at + 2) for at, name in enumerate(names)
+    }
+
+
+GERMAN = "Kredit der Bank|Ein Kredit bei der Bank|Die Bank im Park|Auf der Bank im Park"
+TURKISH = "Fatura ile ilgili soru|Fatura ile ilgili|İletişim ile ilgili|iletişim ile ilgili bir şey"
+ENGLISH = "The glass kettle|Care of the glass kettle|The steel lid|Parts for the steel lid"
+
+
+@pytest.mark.parametrize(
+    ("texts", "query", "tag", "labels"),
+    [
+        (GERMAN, "bank", None, "Kredit|Bank im Park"),
+        (GERMAN, "bank", "en", "Kredit|Bank im Park"),
+        (TURKISH, "", None, "Fatura|İletişim"),
+        (ENGLISH, "", "it", "Glass Kettle|Steel Lid"),
+        ("el vino de la casa|un vino de mesa|la sopa del día|una sopa de ajo", "", None, "Vino|Sopa"),
+        ("это чайник для дома|чайники для дачи|это утюг для дома|утюги", "дома", None, "Чайник|Утюг"),
+        ("nồi cơm điện mini|bán nồi cơm điện|giày chạy bộ nam|mua giày chạy bộ", "", "vi", "Nồi cơm điện|Giày chạy bộ"),
+        ("மின்சார அடுப்பு|மின்சார அடுப்பு விலை|பட்டு சேலை|புதிய பட்டு சேலை", "", "Tamil", "மின்சார அடுப்பு|பட்டு சேலை"),
+        ("หม้อหุงข้าวไฟฟ้าราคาถูก|ขายหม้อหุงข้าวไฟฟ้า|รองเท้าวิ่งผู้ชาย|ซื้อรองเท้าวิ่งใหม่", "", None, "หม้อหุงข้าวไฟฟ้า|รองเท้าวิ่ง"),
+        ("企业有望复苏|就业有望复苏|成交额上涨明显|销售额上涨", "", None, "有望复苏|上涨"),
+        ("赤いりんごを買う|青森のりんご|新しい掃除機|掃除機を売る", "", None, "りんご|掃除機"),
+    ],
+)  # fmt: skip
+def test_hits_are_read_in_the_language_that_they_are_in(texts, query, tag, labels):
+    first, second = labels.split("|")
+    assert labelled(texts, query, languages=[tag] * 4) == {first: (0, 1), second: (2, 3)}
+
+
+def test_a_few_hits_in_another_language_are_read_in_theirs():
+    english = [
+        f"The bank of the {kind}, part {n}" for kind in ("river", "canal") for n in range(48)
+    ]
+    texts = [*english, *GERMAN.replace("Die", "Bei der").split("|")]
+    assert [each.code for each in OSFC().languages(texts)][-5:] == ["en", "de", "de", "de", "de"]
+    assert not any("der" in phrase.lower().split() for phrase in phrases(texts, "bank"))
+
+
+@pytest.mark.parametrize("size", [60, 450])
+@pytest.mark.parametrize("with_vectors", [False, True])
+def test_the_order_of_the_hits_changes_nothing(size, with_vectors):
+    chance = random.Random(size)
+    words = "glass steel copper travel lid filter spout whistle handle base tea camping".split()  # noqa: SIM905
+    texts = [" of ".join(chance.sample(words, 2)) for _ in range(size)]
+    vectors = [[len(text), text.count("e"), chance.random()] for text in texts]
+
+    def groups(order):
+        chosen = [vectors[hit] for hit in order] if with_vectors else None
+        found = OSFC(depth=2).cluster([texts[hit] for hit in order], vectors=chosen)
+        return [
+            (part.phrases, part.score, {order[hit] for hit in part.hits})
+            for group in found
+            for part in (group, *group.groups)
+        ]
+
+    assert groups(chance.sample(range(size), size)) == groups(range(size)) != []
+
+
+def test_depth_divides_a_group_by_what_its_label_does_not_say():
+    kinds = ["Electric kettle, glass", "Electric kettle, steel", "Garden hose", "Desk lamp"]
+    kettles, *others = OSFC(depth=2).cluster([kind for kind in kinds for _ in range(3)])
+    parts = {part.label: part.hits for part in kettles.groups}
+    assert (kettles.label, parts) == ("Electric Kettle", {"Glass": (0, 1, 2), "Steel": (3, 4, 5)})
+    assert [group.groups for group in others] == [(), ()]
+
+
+SEATS = "red sofa|Big couches|a love seat, oak|love seats|desk lamp|desk lamps"
+
+
+@pytest.mark.parametrize(
+    ("synonyms", "label"),
+    [
+        ({"Sofa": ["couch", "love seat"]}, "Sofa"),
+        ([["settee", "sofa", "couch", "love seat"]], "Settee"),
+        ({"Sit on it!": ["sofa", "couch", "love seat", "seat"]}, "Sit on it!"),
+    ],
+)
+def test_synonyms_join_hits_under_the_preferred_label(synonyms, label):
+    assert labelled(SEATS, synonyms=synonyms) == {label: (0, 1, 2, 3), "Desk Lamp": (4, 5)}
+
+
+def test_a_synonym_of_the_query_is_the_query():
+    texts = "smart television|smart telly|plasma telly|plasma TV|television|telly"
+    groups = labelled(texts, "telly", synonyms={"TV": ["television", "telly"]})
+    assert groups == {"Smart TV": (0, 1), "Plasma TV": (2, 3)}
+
+
+@pytest.mark.parametrize(
+    "synonyms",
+    ["sofa", ["sofa", "couch"], {"Sofa": "couch"}, [[]], [["a", 1]], [["a", "b"], ["c", "B"]]],
+)
+def test_bad_synonyms_are_named(synonyms):
+    with pytest.raises(InputError, match="synonyms"):
+        OSFC(synonyms=synonyms)

@@ -84,5 +84,5 @@ def test_pages_share_one_and_other_searches_get_others(proxied, index):
 
 def test_a_search_without_ext_is_left_to_the_engine(proxied, index):
     msearch(proxied, index, {}, {"query": JAGUAR}, {}, clustered())
-    plain, grouped = preferences(proxied)
-    assert plain is None and grouped
+    plain, page, window = preferences(proxied)
+    assert plain is None and page and page == window

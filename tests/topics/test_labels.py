@@ -73,7 +73,7 @@ def test_a_title_in_lower_case_is_cased(written, label):
     [
         ("camera", ["camera blue", "camera body"], {"Blue", "Camera Body"}),
         ("kettle", ["kettle silver", "travel kettle"], {"Silver", "Travel Kettle"}),
-        ("phone", ["256gb product r1", "6gb 64gb"], {"256GB", "64GB"}),
+        ("phone", ["256gb dual sim red", "6gb 64gb"], {"Dual SIM", "64GB"}),
     ],
 )
 def test_attributes_in_a_row_are_no_phrase(query, endings, labels):

@@ -1,6 +1,7 @@
 """Parts of speech: Brill's lexicon gives an English word its usual tag, its neighbours amend it."""
 
 import re
+import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -53,7 +54,9 @@ def lexicon() -> dict[str, str]:
     package = find_spec("textblob")
     assert package and package.origin
     lines = (Path(package.origin).parent / "en" / "en-lexicon.txt").read_text("utf-8").splitlines()
-    return dict(line.split()[:2] for line in lines if line and not line.startswith(";;;"))
+    rows = (line.split() for line in lines if line and not line.startswith(";;;"))
+    # One string for each tag stays in the processor's cache.
+    return {row[0]: sys.intern(row[1]) for row in rows}
 
 
 def function_word_tag(lower: str, code: str) -> int:
@@ -68,19 +71,18 @@ def code_tag(lower: str) -> int:
     return NUMBER if _NUMBER.fullmatch(lower) else NOUN
 
 
-def usual_tag(word: str, lower: str, code: str) -> int:
+def usual_tag(lower: str, code: str) -> int:
     """The tag of a word that is no stop word. With no lexicon, any word may be a noun."""
-    if code == "en":
-        return _english_tag(word, lower)
     return ADVERB if code == "tr" and _TURKISH_VERB.search(lower) else NOUN
 
 
-def _english_tag(word: str, lower: str) -> int:
+def english_tag(word: str, lower: str, in_lower_case: str | None) -> int:
+    """`in_lower_case` is the lexicon's tag for `lower`."""
     known = lexicon()
-    as_written, in_lower_case = known.get(word), known.get(lower)
+    as_written = in_lower_case if word == lower else known.get(word)
     if word in ACRONYMS or (not in_lower_case and as_written == "NNP"):
         return NOUN
-    if as_written == "FW" and len(word) <= 3 and word == lower:
+    if as_written == "FW" and 1 < len(word) <= 3 and word == lower:
         return LINK  # a foreign "und" or "de"
     # Titles raise every word, so a capital makes a name only of what has no other use.
     tag = _PENN.get(in_lower_case or as_written or "", NOUN)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from string import ascii_letters
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clustercar.compiled import kernel
+from clustercar.compiled import inner_kernel, kernel
 from clustercar.text import tags
 from clustercar.text.chunk_cache import CHUNKS
 from clustercar.text.languages import Language
@@ -23,7 +23,7 @@ Floats = NDArray[np.float32]
 
 _OTHER, _SPACE, _LETTER, _OPENING, _CLOSING = range(5)
 _KINDS = np.array([chr(code).isspace() for code in range(ord("\u3000") + 2)], np.uint8)
-for _kind, _signs in ((_LETTER, ascii_letters), (_OPENING, '("'), (_CLOSING, ",.:;!?)")):
+for _kind, _signs in ((_LETTER, ascii_letters + digits), (_OPENING, '("'), (_CLOSING, ",.:;!?)")):
     _KINDS[list(map(ord, _signs))] = _kind
 
 
@@ -66,7 +66,7 @@ def tokenize(texts: Sequence[str], languages: Sequence[Language]) -> Tokens:
 
     def read(places: NDArray[np.int64]) -> list[bytes]:
         spans = zip(*(column[places].tolist() for column in chunks[:3]), strict=True)
-        readers = [vocabulary(language).tokens for language in languages]
+        readers = [each.tokens for each in map(vocabulary, languages)]
         return [readers[text](joined[start:end]) for start, end, text in spans]
 
     records, chunk = CHUNKS.tokens(chunks.keys, read)
@@ -127,7 +127,7 @@ def split(
             if (
                 kind == _SPACE
                 or (kind == _LETTER and before == _OPENING and at == start + 1)
-                or (kind == _CLOSING and before == _LETTER and codes[at + 1] == ord(" "))
+                or (kind == _CLOSING and before == _LETTER and _closes(codes, at))
             ):
                 starts[count], ends[count], texts[count], keys[count] = start, at, text, key
                 count += at > start
@@ -136,6 +136,14 @@ def split(
                 key = (key ^ key >> 32 ^ codes[at]) * 0x2545F4914F6CDD1D + 1
             before = kind
     return Chunks(starts[:count], ends[:count], texts[:count], keys[:count])
+
+
+@inner_kernel
+def _closes(codes: NDArray[np.uint32], at: int) -> bool:
+    """Whether only closing marks follow, up to a space."""
+    while codes[at] < 128 and (_KINDS[codes[at]] == _CLOSING or codes[at] == ord('"')):
+        at += 1
+    return bool(codes[at] == ord(" "))
 
 
 @kernel

@@ -169,10 +169,13 @@ class Vocabulary:
             if penn == "NN" or penn == "NNS":
                 tag = tags.NOUN
             else:
-                tag = tags.usual_tag(word, lower, self._code)
+                if self._lexicon:
+                    tag = tags.english_tag(word, lower, penn)
+                else:
+                    tag = tags.usual_tag(lower, self._code)
                 if tag == tags.ADJECTIVE:
                     flags |= MODIFIER
-                elif not penn and stem not in self._lexicon:
+                elif not penn and (stem == lower or stem not in self._lexicon):
                     flags |= UNLISTED | BRIEF * (length < 3 and lower.isascii())
             if stem in self._generic and not (penn and lower.endswith("ing")):
                 flags |= GENERIC

@@ -187,7 +187,10 @@ def _unlabelled(count: int) -> Integers:
 
 def _topics(profiles: HitProfiles, anchors: Integers, min_likeness: float) -> Integers:
     """A topic for each anchor, and -1 for the other hits."""
-    likeness = product(profiles.mixes.take(anchors, 0), profiles.echoes.take(anchors, 1))
+    mixes, echoes = profiles
+    if len(anchors) < len(mixes):
+        mixes, echoes = mixes.take(anchors, 0), echoes.take(anchors, 1)
+    likeness = product(mixes, echoes)
     # Where all hits are alike, only what is more alike than the mean makes a topic.
     threshold = max(min_likeness, min(float(likeness.sum()) / likeness.size, 0.99))
     topic_of = np.full(len(profiles.mixes), -1, np.int32)

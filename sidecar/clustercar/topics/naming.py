@@ -68,7 +68,8 @@ def names(
                 words[name] |= 1 << stems[at] % 61
                 # A sum of hashes, so that the order of the words does not matter.
                 scattered = (stems[at] + 1) * 0x2545F4914F6CDD1D
-                senses[name] += scattered ^ scattered >> 29
+                scattered = (scattered ^ scattered >> 29) * 0x2545F4914F6CDD1D
+                senses[name] += scattered ^ scattered >> 32
         room += fewest
     bounds, hits = np.zeros(len(rarest) + 1, np.int32), np.empty(room, np.int32)
     appeal = phrases.quality.copy()

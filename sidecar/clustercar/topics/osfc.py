@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Sized
 from dataclasses import dataclass, fields, replace
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from clustercar.errors import InputError
 from clustercar.text.detection import languages_of
@@ -22,6 +22,8 @@ from clustercar.topics.synonyms import Synonyms, synonym_sets
 from clustercar.topics.window import Window, read_window
 
 __all__ = ["ALGORITHMS", "OSFC", "Group", "warm_up"]
+
+Value = TypeVar("Value")
 
 ALGORITHMS = ("osfc", "osfc-paper")
 MAX_LIST_LENGTH = 1000
@@ -129,7 +131,9 @@ class OSFC:
             named = [default if name is None else named_language(name) for name in languages]
             order.sort(key=lambda hit: getattr(named[hit], "code", ""))
         order.sort(key=keys.__getitem__)
-        found = languages_of([keys[hit] for hit in order], [named[hit] for hit in order])
+        found = languages_of(_at(keys, order), _at(named, order))
+        if len(set(found)) == 1:
+            return order, found
         by_hit = dict(zip(order, found, strict=True))
         return order, list(map(by_hit.__getitem__, range(len(texts))))
 
@@ -139,7 +143,7 @@ class OSFC:
             return []
         groups = []
         for group in self._flat(hits, chosen, query):
-            own, parts = [chosen[place] for place in group.hits], []
+            own, parts = _at(chosen, group.hits), []
             if depth > 1 and len(own) > self.min_group_size:
                 # The label is what all these hits are about, as the query is for the window.
                 parts = self._grouped(hits, own, f"{group.label} . {query}", depth - 1)
@@ -149,8 +153,7 @@ class OSFC:
         return groups
 
     def _flat(self, hits: "_Hits", chosen: list[int], query: str) -> list[Group]:
-        texts = [hits.texts[hit] for hit in chosen]
-        window = self._window(texts, query, [hits.languages[hit] for hit in chosen])
+        window = self._window(_at(hits.texts, chosen), query, _at(hits.languages, chosen))
         labeller = Labeller(window.tokens, self.label_filters)
         if self.algorithm == "osfc-paper":
             from clustercar.topics.paper import paper_groups  # NLTK is slow to import.
@@ -169,6 +172,10 @@ class _Hits(NamedTuple):
     texts: Sequence[Text]
     languages: Sequence[Language]
     embeddings: Floats | None
+
+
+def _at(values: Sequence[Value], places: Sequence[int]) -> list[Value]:
+    return list(map(values.__getitem__, places))
 
 
 def _check_hits(texts: Sequence[Text], query: str, **per_hit: Sized | None) -> None:

@@ -39,7 +39,7 @@ def read_window(
     Each set of `synonyms` starts with the phrase that stands for them all.
     """
     query = query[:MAX_QUERY_LENGTH]
-    spoken = list({language.code: language for language in languages}.values())
+    spoken = list(dict.fromkeys(languages))
     sought = {language.code: needles(query, language) for language in spoken}
     plain = [
         readable(text, sought[language.code], field_length, language)

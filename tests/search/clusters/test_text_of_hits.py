@@ -65,6 +65,15 @@ def test_a_sub_field_an_alias_and_a_copy_are_grouped_by_their_text(engine, own_n
         assert "fields" not in reply["hits"]["hits"][0]
 
 
+def test_a_sub_field_is_read_without_the_right_to_see_the_mapping(engine, own_name, proxied):
+    documents = dict(zip("abcd", titled(*["glass jar", "steel pan"] * 2), strict=True))
+    index = create_index(engine, own_name(), {}, documents)
+    refusal = 403, {"error": {"type": "security_exception"}}
+    proxied.proxy.intercept = lambda request: refusal if request.method == "GET" else None
+    reply = proxied.json("POST", f"/{index}/_search", clustered(ALL, fields="title.keyword"))
+    assert members(reply) == [["a", "c"], ["b", "d"]]
+
+
 def test_the_language_is_detected_and_synonyms_are_joined(grouped):
     titles = [
         "Kredit der Bank",

@@ -155,7 +155,7 @@ def test_a_bad_request_is_a_400_that_names_the_cause(sidecar, index, body, param
 
 
 def test_other_plugins_keys_reach_the_engine(proxied, index):
-    body = clustered()
+    body = clustered({"size": 100})
     body["ext"]["ltr_log"] = {"name": "a"}
     # No such plugin is installed, so the engine refuses it.
     proxied.refusal("POST", f"/{index}/_search", body)

@@ -94,7 +94,7 @@ def answer(engine: Engine, plan: Plan, replies: Sequence[Json]) -> Json:
 def group(engine: Engine, plan: Plan, grouping: GroupRequest, replies: Sequence[Json]) -> Grouped:
     reply, window = replies[0], replies[-1]
     hits = window["hits"]["hits"][: plan.window]
-    mapped = through_the_mapping(grouping, hits)
+    mapped = through_the_mapping(engine, grouping, hits)
     if mapped and (again := fetched_again(engine, plan, mapped, plan.window)):
         grouping, window, hits = mapped, again, again["hits"]["hits"]
     add_faults(reply, window)

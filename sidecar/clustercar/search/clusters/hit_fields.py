@@ -23,6 +23,8 @@ class HitField:
     name: str
     is_mapped: bool = False
     """Whether a hit's `fields` stand in where its `_source` lacks the name."""
+    origins: tuple[str, ...] = ()
+    """The paths in `_source` that the mapping fills it from."""
 
     @classmethod
     def named(cls, given: str) -> "HitField":
@@ -34,12 +36,13 @@ class HitField:
 
     def values(self, hit: Json) -> list[Any]:
         found = values_at(hit.get(self.place), self.name)
+        found += [value for path in self.origins for value in values_at(hit.get("_source"), path)]
         return found or (values_at(hit.get("fields"), self.name) if self.is_mapped else [])
 
     def texts(self, hit: Json) -> list[str]:
         # Most fields are one string at the top, and this runs for each field of each hit.
         text = hit.get(self.place, _NOTHING).get(self.name)
-        if type(text) is str and "." not in self.name:
+        if type(text) is str and "." not in self.name and not self.origins:
             return [text]
         return list(map(str, self.values(hit)))
 
@@ -73,6 +76,7 @@ def fetching(needs: Sequence[HitField], body: Json) -> Json:
     """The keys of a search that returns `needs` and little else, defined as in `body`."""
     names = {place: [need.name for need in needs if need.place == place] for place in PLACES}
     names["fields"] += [need.name for need in needs if need.is_mapped]
+    names["_source"] += [path for need in needs for path in need.origins]
     keys: Json = {"_source": names["_source"] or False}
     if names["fields"]:
         wanted = set(names["fields"])

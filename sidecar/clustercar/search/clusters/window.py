@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
+from clustercar.engine.mapping import Index, indices_of
+from clustercar.errors import NotFoundError
 from clustercar.search.clusters.hit_fields import HitField
 from clustercar.search.clusters.options import GroupRequest
 from clustercar.search.clusters.plan import Plan, window_search
@@ -25,17 +27,27 @@ def run(engine: Engine, plan: Plan, search: Search) -> Json:
     return listing.search(engine, search.index, search.body, search.params, plan.products)
 
 
-def through_the_mapping(grouping: GroupRequest, hits: list[Json]) -> GroupRequest | None:
-    """The same request, with `fields` to fall back on for what an index has nowhere in `_source`.
+def through_the_mapping(
+    engine: Engine, grouping: GroupRequest, hits: list[Json]
+) -> GroupRequest | None:
+    """The same request, for names that an index has nowhere in `_source`; None if that is no use.
 
-    A sub-field, an alias and a `copy_to` target are such. None if there is nothing of the kind.
+    A sub-field, an alias and a `copy_to` target are such. The mapping says where their text is.
+    A caller who may not read it gets what `fields` gives, which on OpenSearch leaves out copies.
     """
-    absent = {need for need in grouping.needs if need.place == "_source" and _is_absent(need, hits)}
+    absent = [need for need in grouping.needs if need.place == "_source" and _is_absent(need, hits)]
     if not absent:
+        return None
+    try:
+        indices = indices_of(engine, ",".join(sorted({hit["_index"] for hit in hits})))
+        changed = {need: _as_mapped(need, indices) for need in absent}
+    except (RefusalError, NotFoundError):
+        changed = {need: replace(need, is_mapped=True) for need in absent}
+    if list(changed.values()) == list(changed):
         return None
 
     def mapped(field: HitField) -> HitField:
-        return replace(field, is_mapped=field in absent)
+        return changed.get(field, field)
 
     return replace(
         grouping,
@@ -43,6 +55,14 @@ def through_the_mapping(grouping: GroupRequest, hits: list[Json]) -> GroupReques
         language_fields=tuple(map(mapped, grouping.language_fields)),
         vector_field=grouping.vector_field and mapped(grouping.vector_field),
     )
+
+
+def _as_mapped(need: HitField, indices: list[Index]) -> HitField:
+    fields = [index.fields[need.name] for index in indices if need.name in index.fields]
+    origins = {path for field in fields for path in field.source_paths} - {need.name}
+    # Before Elasticsearch 8.18, such a field's text is deep inside an object of the engine's own.
+    is_wrapped = any(field.type == "semantic_text" for field in fields)
+    return replace(need, origins=tuple(sorted(origins)), is_mapped=is_wrapped)
 
 
 def _is_absent(field: HitField, hits: list[Json]) -> bool:

@@ -158,10 +158,8 @@ def _foreign_words(main: Language) -> tuple[Mask, dict[int, list[str]]]:
     """By a chunk's key, the languages in which it is a stop word; and a filter for those keys."""
     voters = defaultdict(list)
     for code in _VOTERS:
-        words = _telling_words(language(code), main)
-        for key in (
-            chunked([" ".join([*words, *map(str.title, words)])], [_SEED])[1].keys[:-1].tolist()
-        ):
+        words = " ".join(_telling_words(language(code), main))
+        for key in chunked([f"{words} {words.title()}"], [_SEED])[1].keys[:-1].tolist():
             voters[key].append(code)
     slots = np.zeros(1 << 64 - _SLOT_SHIFT, np.bool_)
     slots[np.array(list(voters), np.int64) >> _SLOT_SHIFT] = True

@@ -103,8 +103,7 @@ def known_names(phrases: Candidates, roles: Roles, all_exact: bool, constants: C
     """Each candidate with its hits and its appeal as a label."""
     holders = terms.postings(roles.stems, roles.hits, (roles.tags < ARTICLE).astype(np.float32))
     is_prose = are_prose(roles)
-    everything = np.ones(len(roles.stems), np.bool_)
-    exact = everything if all_exact else exact_stems(roles, is_prose)
+    exact = np.ones(len(roles.stems), np.bool_) if all_exact else exact_stems(roles, is_prose)
     known = names(phrases, roles, holders, exact, constants.longer_label_appeal)
     if is_prose:
         most = max(MIN_BROAD_HITS, BROAD_SHARE * (roles.hits.item(-1) + 1))
@@ -128,13 +127,11 @@ def _labelled(
         naming = name_groups(known, topic_of, labels[:count], FORMING_PHRASES, constants)
         labels[:count] = own = naming.chosen[:, 0].copy()
         quotas = leeway * constants.unnamed_per_named, leeway * constants.unlabelled_per_labelled
-        group_of = rejoined(
-            known, own, trimmed(known, naming, topic_of, likeness, quotas), likeness
-        )
+        group_of = trimmed(known, naming, topic_of, likeness, quotas)
+        group_of = rejoined(known, own, group_of, likeness)
         sizes = np.bincount(group_of + 1, minlength=count + 1)[1:]
-        labels[:count][
-            (sizes < 2) | _are_chance(sizes, naming.strength, len(group_of), constants)
-        ] = -1
+        dropped = (sizes < 2) | _are_chance(sizes, naming.strength, len(group_of), constants)
+        labels[np.flatnonzero(dropped)] = -1
         group_of[labels[group_of] < 0] = -1
     label_loose_hits(known, group_of, labels, _tiny_size(len(group_of)), constants)
     ranked, count = largest(group_of, limits.max_groups, limits.min_group_size)

@@ -93,7 +93,7 @@ def _cased(written: str, language: Language) -> str:
     english = language.code == "en"
     # German raises its nouns, which a title in lower case does not show.
     raises_all = english or (language.code == "de" and written.islower())
-    words, small = written.replace("_", " ").split(" "), stop_words(language.code)
+    words, small = (written.replace("_", " ").split() or [written]), stop_words(language.code)
     usual = Casing(())(" ".join(words).lower()).split(" ") if written.isascii() else words
     for number, word in enumerate(words):
         if number and word.lower() in small and word not in ACRONYMS:

@@ -23,7 +23,7 @@ def embedded(engine, module_name):
         id_: source | {"v": [(topic == source["topic"]) + source["rank"] / 99 for topic in TOPICS]}
         for id_, source in articles().items()
     }
-    vector = {"type": "dense_vector", "dims": 3, "index_options": {"type": "flat"}}
+    vector = {"type": "dense_vector", "dims": 3, "index_options": {"type": "hnsw"}}
     properties = {"title": TEXT, "text": TEXT, "topic": {"type": "keyword"}, "v": vector}
     return create_index(engine, module_name("embedded"), properties, documents)
 
@@ -39,6 +39,7 @@ def embedded(engine, module_name):
         {"query": {"bool": {"should": [JAGUAR, {"knn": KNN}]}}, "size": 5},
         {"retriever": {"knn": KNN | {"k": 24, "num_candidates": 30}}},
         {"retriever": STANDARD},
+        {"retriever": {"rescorer": {"retriever": STANDARD, "rescore": RESCORE}}, "size": 4},
         {
             "retriever": {
                 "rescorer": {"retriever": STANDARD, "rescore": RESCORE | {"window_size": 24}}
@@ -98,7 +99,7 @@ def test_the_windows_search_stays_within_each_rank_window(asked, sent, size):
     The builds that the tests can start have none of these retrievers.
     """
     page, window = read_plan("any", searched({"retriever": asked}), {}).searches
-    assert page.body == {"retriever": asked, "from": 0, "size": 10}
+    assert page.body == {"retriever": asked, "from": 0}
     assert (window.body["retriever"], window.body["size"]) == (sent, size)
 
 

@@ -8,6 +8,7 @@ BARE, TELLING = 130, 360
 OFFERS = {f"bare-{n}": {"title": f"zenta z{n}"} for n in range(BARE)} | {
     f"kind-{n}": {"title": f"zenta k{n} {KINDS[n % 3]}"} for n in range(TELLING)
 }
+OFFERS |= {f"rare-{n}": {"title": f"zenta r{n} egg whisk"} for n in range(4)}
 ZENTA = {"query": {"match": {"title": "zenta"}}}
 
 
@@ -24,7 +25,7 @@ def test_the_default_window_looks_below_hits_that_say_nothing(engine, search, sh
     clusters, page = reply["clusters"], ids(reply["hits"]["hits"])
     sizes = {group["label"].lower(): group["size"] for group in clusters["groups"]}
     assert sizes == dict.fromkeys(KINDS, TELLING / 3)
-    assert (clusters["window"], len(clusters["ungrouped"])) == (100 + TELLING, 100)
+    assert (clusters["window"], len(clusters["ungrouped"])) == (104 + TELLING, 104)
     assert page == ids(engine.call("POST", f"/{shop}/_search", ZENTA)["hits"]["hits"])
 
 

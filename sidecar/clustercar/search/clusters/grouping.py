@@ -16,6 +16,7 @@ from clustercar.search.clusters.window import (
     run,
     through_the_mapping,
     usefulness,
+    without_slivers,
 )
 from clustercar.search.request.sending import add_faults, send_together
 from clustercar.text.languages import Language, find_language
@@ -122,8 +123,9 @@ def _turn_to_page(reply: Json, plan: Plan, grouping: GroupRequest, hits: list[Js
             page = _in_order_of(hits, page)
         reply["hits"]["max_score"] = hits[0]["_score"]
     skipped = plan.asked.body["from"] - plan.searches[0].body["from"]
-    reply["hits"]["hits"] = page[skipped : skipped + plan.asked.body["size"]]
-    if not plan.asked.body["size"]:
+    size = plan.asked.body.get("size")
+    reply["hits"]["hits"] = page[skipped:][:size]
+    if size == 0:
         reply["hits"]["max_score"] = None
     return hits
 
@@ -147,7 +149,7 @@ def _deepened(
     telling = grouping.osfc.telling(_texts(below, grouping), grouping.query)
     hits = top + [below[place] for place in telling]
     if len(hits) > len(top):
-        more = _groups(hits, grouping)
+        more = without_slivers(_groups(hits, grouping), len(hits))
         if usefulness(more, len(hits)) > usefulness(groups, len(top)):
             return hits, more
     return top, groups

@@ -67,7 +67,13 @@ def read_plan(index: str | None, body: Json, params: Mapping[str, str]) -> Plan:
         search = on_same_copies(search)
         return Plan(search, (_with_k(search),), products=ext["products"])
     grouping = read_group_request(ext["clusters"], search.body, "products" in ext)
-    return plan(search, grouping, ext.get("products"))
+    planned = plan(search, grouping, ext.get("products"))
+    if "retriever" in body and "size" not in {*body, *params} and not planned.reorders_page:
+        # The engine's own default is then the retriever's rank window, if it has one.
+        page = replace(planned.asked, body=_without(planned.asked.body, "size"))
+        window = window_search(planned.asked, grouping, planned.window)
+        return replace(planned, asked=page, searches=(page, window))
+    return planned
 
 
 def plan(search: Search, grouping: GroupRequest, products: Json | None = None) -> Plan:

@@ -19,6 +19,7 @@ from clustercar.topics.groups import Group
 DEEP_WINDOW, DEEP_BYTES = 1_000, 1_000_000
 # The top hits are enough if this many groups hold this share of them.
 ENOUGH_GROUPS, ENOUGH_SHARE = 3, 0.7
+SLIVER_SHARE, AMPLE_SHARE = 0.015, 0.75
 
 
 def run(engine: Engine, plan: Plan, search: Search) -> Json:
@@ -95,6 +96,15 @@ def deeper_window(plan: Plan, grouping: GroupRequest, hits: list[Json], groups: 
     fetched = len(lossless.dumps([need.values(hit) for hit in hits for need in grouping.needs]))
     size = min(DEEP_WINDOW, DEEP_BYTES * len(hits) // fetched)
     return size if size >= 2 * len(hits) else 0
+
+
+def without_slivers(groups: list[Group], size: int) -> list[Group]:
+    """So far down, the smallest groups are mostly chance. They go while the rest hold enough."""
+    while groups and len(groups[-1].hits) < SLIVER_SHARE * size:
+        if usefulness(groups[:-1], size) < AMPLE_SHARE:
+            break
+        groups = groups[:-1]
+    return groups
 
 
 def usefulness(groups: list[Group], size: int) -> float:

@@ -54,7 +54,7 @@ def versioned(number, kind="json"):
     return f"application/vnd.elasticsearch+{kind}; compatible-with={number}"
 
 
-@pytest.mark.parametrize("body", [{}, clustered()], ids=["relayed", "grouped"])
+@pytest.mark.parametrize("body", [{}, clustered({"size": 100})], ids=["relayed", "grouped"])
 @pytest.mark.parametrize(("api", "kind"), [("_search", "json"), ("_msearch", "x-ndjson")])
 def test_only_version_8_is_passed_on_and_only_to_elasticsearch(proxied, index, body, api, kind):
     def types_sent(number):

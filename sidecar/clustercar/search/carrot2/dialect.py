@@ -1,7 +1,7 @@
 """The dialect of the elasticsearch-carrot2 plugin, translated to and from a plan."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import Annotated, Any
 
@@ -154,31 +154,35 @@ def _field(spec: str) -> HitField:
 
 
 def _clusters(found: Grouped, score_weight: float, with_leftover: bool) -> list[Json]:
+    ids, numbers = [hit["_id"] for hit in found.hits], count(1)
+    clusters = _described(found.groups, score_weight, ids, numbers)
+    if with_leftover:
+        leftover = Group(_LEFTOVER, (_LEFTOVER,), 0.0, tuple(found.ungrouped))
+        clusters += _described([leftover], score_weight, ids, numbers, other_topics=True)
+    return clusters
+
+
+def _described(
+    groups: Sequence[Group],
+    score_weight: float,
+    ids: list[str],
+    numbers: Iterator[int],
+    **more: bool,
+) -> list[Json]:
     """Parents are numbered before their children."""
-    numbers = count(1)
 
     def weight(each: Group) -> float:
         return float(len(each.hits) ** (1 - score_weight) * max(each.score, 0) ** score_weight)
 
-    def described(each: Group, **more: bool) -> Json:
-        label = ", ".join(each.phrases)
-        cluster = {
-            "id": next(numbers),
-            "score": each.score,
-            "label": label,
-            "phrases": each.phrases,
-        }
-        documents = [found.hits[place]["_id"] for place in each.hits]
-        lists = {"documents": documents, "clusters": ordered(each.groups)}
-        return cluster | more | {key: value for key, value in lists.items() if value}
-
-    def ordered(groups: Sequence[Group]) -> list[Json]:
-        return list(map(described, sorted(groups, key=lambda each: (-weight(each), each.label))))
-
-    clusters = ordered(found.groups)
-    if with_leftover:
-        leftover = Group(_LEFTOVER, (_LEFTOVER,), 0.0, tuple(found.ungrouped))
-        clusters.append(described(leftover, other_topics=True))
+    clusters = []
+    for each in sorted(groups, key=lambda each: (-weight(each), each.label)):
+        cluster: Json = {"id": next(numbers), "score": each.score, "label": ", ".join(each.phrases)}
+        cluster |= {"phrases": each.phrases, **more}
+        if each.hits:
+            cluster["documents"] = [ids[place] for place in each.hits]
+        if each.groups:
+            cluster["clusters"] = _described(each.groups, score_weight, ids, numbers)
+        clusters.append(cluster)
     return clusters
 
 

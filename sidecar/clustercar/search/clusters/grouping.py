@@ -62,22 +62,8 @@ def answer(engine: Engine, plan: Plan, replies: Sequence[Json]) -> Json:
         return replies[0]
     found = group(engine, plan, plan.grouping, replies)
     addresses = [{"_index": hit["_index"], "_id": hit["_id"]} for hit in found.hits]
-
-    def described(each: Group, depth: int) -> Json:
-        parts = (
-            {"groups": [described(part, depth - 1) for part in each.groups]} if depth > 1 else {}
-        )
-        return {
-            "label": each.label,
-            "phrases": each.phrases,
-            "score": round(each.score, 4),
-            "size": len(each.hits),
-            "hits": [addresses[place] for place in each.hits],
-            "filter": hit_filter([found.hits[place] for place in each.hits]),
-            **parts,
-        }
-
-    groups = [described(each, plan.grouping.osfc.depth) for each in found.groups]
+    depth = plan.grouping.osfc.depth
+    groups = [_described(each, depth, found.hits, addresses) for each in found.groups]
     if plan.grouping.aggs and groups:
         parts = [part for each in groups for part in each.get("groups", ())]
         add_faults(found.reply, aggregate(engine, plan, plan.grouping.aggs, groups + parts))
@@ -90,6 +76,20 @@ def answer(engine: Engine, plan: Plan, replies: Sequence[Json]) -> Json:
     if empty := _empty_fields(found.request, found.hits):
         clusters["empty_fields"] = empty
     return found.reply | {"clusters": clusters}
+
+
+def _described(group: Group, depth: int, hits: list[Json], addresses: list[Json]) -> Json:
+    described = {
+        "label": group.label,
+        "phrases": group.phrases,
+        "score": round(group.score, 4),
+        "size": len(group.hits),
+        "hits": [addresses[place] for place in group.hits],
+        "filter": hit_filter([hits[place] for place in group.hits]),
+    }
+    if depth > 1:
+        described["groups"] = [_described(part, 1, hits, addresses) for part in group.groups]
+    return described
 
 
 def group(engine: Engine, plan: Plan, grouping: GroupRequest, replies: Sequence[Json]) -> Grouped:

@@ -1,9 +1,9 @@
 """Chooses topics/constants.json: python -m fitting.groups DATA_FOLDER [--write]
 
 Random settings within RANGES are scored on every labelled set. One setting's score is noisy, so a
-parabola in each constant is fitted to them, and the best point of those is taken. A few random steps
-from there are kept if they score better. Each set is then scored with the constants that the other
-sets chose.
+parabola in each constant is fitted to them, and the best point of those is taken. A few random
+steps from there are kept if they score better. Each set is then scored with the constants that the
+other sets chose.
 """
 
 import json

@@ -10,7 +10,7 @@ from clustercar.text.tokens import Floats, Indices, Integers, Mask
 from clustercar.text.words import PREFERRED, UNLISTED, UNSPACED
 from clustercar.topics import neighbours, terms
 from clustercar.topics.candidates import Candidates, candidates, least_hits
-from clustercar.topics.constants import Constants
+from clustercar.topics.constants import FITTED, Constants
 from clustercar.topics.exactness import are_goods, are_prose, exact_stems
 from clustercar.topics.groups import Group
 from clustercar.topics.labels import Labeller, second_spelling
@@ -35,20 +35,28 @@ class Limits(NamedTuple):
     max_groups: int
     min_group_size: int
     max_phrases: int
-    max_label_words: int
     exact_labels: bool = False
 
 
+class Wording(NamedTuple):
+    """What the hits say, and which of it could be shown."""
+
+    window: Window
+    roles: Roles
+    phrases: Candidates
+    labeller: Labeller
+
+
+def wording_of(window: Window, labeller: Labeller, max_label_words: int) -> Wording:
+    roles = roles_in(window)
+    return Wording(window, roles, candidates(window, roles, labeller, max_label_words), labeller)
+
+
 def default_groups(
-    window: Window,
-    labeller: Labeller,
-    embeddings: Floats | None,
-    limits: Limits,
-    constants: Constants,
+    wording: Wording, embeddings: Floats | None, limits: Limits, constants: Constants = FITTED
 ) -> list[Group]:
     """Groups, largest first. No hit is in two, and each lists its hits in their given order."""
-    roles = roles_in(window)
-    phrases = candidates(window, roles, labeller, limits.max_label_words)
+    window, roles, phrases, labeller = wording
     is_goods = limits.exact_labels or are_goods(roles)
     known = known_names(phrases, roles, is_goods, constants)
     # Two of many offers share all kinds of things by chance.
@@ -95,8 +103,7 @@ def known_names(phrases: Candidates, roles: Roles, all_exact: bool, constants: C
     """Each candidate with its hits and its appeal as a label."""
     holders = terms.postings(roles.stems, roles.hits, (roles.tags < ARTICLE).astype(np.float32))
     is_prose = are_prose(roles)
-    everything = np.ones(len(roles.stems), np.bool_)
-    exact = everything if all_exact else exact_stems(roles, is_prose)
+    exact = np.ones(len(roles.stems), np.bool_) if all_exact else exact_stems(roles, is_prose)
     known = names(phrases, roles, holders, exact, constants.longer_label_appeal)
     if is_prose:
         most = max(MIN_BROAD_HITS, BROAD_SHARE * (roles.hits.item(-1) + 1))
@@ -120,13 +127,11 @@ def _labelled(
         naming = name_groups(known, topic_of, labels[:count], FORMING_PHRASES, constants)
         labels[:count] = own = naming.chosen[:, 0].copy()
         quotas = leeway * constants.unnamed_per_named, leeway * constants.unlabelled_per_labelled
-        group_of = rejoined(
-            known, own, trimmed(known, naming, topic_of, likeness, quotas), likeness
-        )
+        group_of = trimmed(known, naming, topic_of, likeness, quotas)
+        group_of = rejoined(known, own, group_of, likeness)
         sizes = np.bincount(group_of + 1, minlength=count + 1)[1:]
-        labels[:count][
-            (sizes < 2) | _are_chance(sizes, naming.strength, len(group_of), constants)
-        ] = -1
+        dropped = (sizes < 2) | _are_chance(sizes, naming.strength, len(group_of), constants)
+        labels[np.flatnonzero(dropped)] = -1
         group_of[labels[group_of] < 0] = -1
     label_loose_hits(known, group_of, labels, _tiny_size(len(group_of)), constants)
     ranked, count = largest(group_of, limits.max_groups, limits.min_group_size)
@@ -179,7 +184,10 @@ def _unlabelled(count: int) -> Integers:
 
 def _topics(profiles: HitProfiles, anchors: Integers, min_likeness: float) -> Integers:
     """A topic for each anchor, and -1 for the other hits."""
-    likeness = product(profiles.mixes.take(anchors, 0), profiles.echoes.take(anchors, 1))
+    mixes, echoes = profiles
+    if len(anchors) < len(mixes):
+        mixes, echoes = mixes.take(anchors, 0), echoes.take(anchors, 1)
+    likeness = product(mixes, echoes)
     # Where all hits are alike, only what is more alike than the mean makes a topic.
     threshold = max(min_likeness, min(float(likeness.sum()) / likeness.size, 0.99))
     topic_of = np.full(len(profiles.mixes), -1, np.int32)

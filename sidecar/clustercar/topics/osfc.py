@@ -1,9 +1,9 @@
 """The entry point: search hits in, labelled groups out."""
 
 from collections.abc import Sequence, Sized
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from clustercar.errors import InputError
 from clustercar.text.detection import languages_of
@@ -11,9 +11,8 @@ from clustercar.text.excerpts import Text
 from clustercar.text.languages import AUTO, Language, named_language
 from clustercar.text.tokens import Floats
 from clustercar.topics.candidates import telling_hits
-from clustercar.topics.constants import FITTED, Constants
 from clustercar.topics.expansion import variants
-from clustercar.topics.grouping import Limits, default_groups
+from clustercar.topics.grouping import Limits, default_groups, wording_of
 from clustercar.topics.groups import Group
 from clustercar.topics.labels import Labeller
 from clustercar.topics.neighbours import Vectors, embedding_rows
@@ -23,6 +22,8 @@ from clustercar.topics.synonyms import Synonyms, synonym_sets
 from clustercar.topics.window import Window, read_window
 
 __all__ = ["ALGORITHMS", "OSFC", "Group", "warm_up"]
+
+Value = TypeVar("Value")
 
 ALGORITHMS = ("osfc", "osfc-paper")
 MAX_LIST_LENGTH = 1000
@@ -57,7 +58,6 @@ class OSFC:
     depth: int = 1  # 2 divides each group again
     synonyms: Synonyms = ()
     exact_labels: bool = False  # whether every hit must have its label's words, whatever they are
-    constants: Constants = field(default=FITTED, repr=False)
 
     def __post_init__(self) -> None:
         if self.algorithm not in ALGORITHMS:
@@ -131,7 +131,9 @@ class OSFC:
             named = [default if name is None else named_language(name) for name in languages]
             order.sort(key=lambda hit: getattr(named[hit], "code", ""))
         order.sort(key=keys.__getitem__)
-        found = languages_of([keys[hit] for hit in order], [named[hit] for hit in order])
+        found = languages_of(_at(keys, order), _at(named, order))
+        if len(set(found)) == 1:
+            return order, found
         by_hit = dict(zip(order, found, strict=True))
         return order, list(map(by_hit.__getitem__, range(len(texts))))
 
@@ -141,7 +143,7 @@ class OSFC:
             return []
         groups = []
         for group in self._flat(hits, chosen, query):
-            own, parts = [chosen[place] for place in group.hits], []
+            own, parts = _at(chosen, group.hits), []
             if depth > 1 and len(own) > self.min_group_size:
                 # The label is what all these hits are about, as the query is for the window.
                 parts = self._grouped(hits, own, f"{group.label} . {query}", depth - 1)
@@ -151,8 +153,7 @@ class OSFC:
         return groups
 
     def _flat(self, hits: "_Hits", chosen: list[int], query: str) -> list[Group]:
-        texts = [hits.texts[hit] for hit in chosen]
-        window = self._window(texts, query, [hits.languages[hit] for hit in chosen])
+        window = self._window(_at(hits.texts, chosen), query, _at(hits.languages, chosen))
         labeller = Labeller(window.tokens, self.label_filters)
         if self.algorithm == "osfc-paper":
             from clustercar.topics.paper import paper_groups  # NLTK is slow to import.
@@ -162,13 +163,19 @@ class OSFC:
             return list(islice(large, self.max_groups))
         limits = Limits(*(getattr(self, name) for name in Limits._fields))
         embeddings = None if hits.embeddings is None else hits.embeddings[chosen]
-        return default_groups(window, labeller, embeddings, limits, self.constants)
+        return default_groups(
+            wording_of(window, labeller, self.max_label_words), embeddings, limits
+        )
 
 
 class _Hits(NamedTuple):
     texts: Sequence[Text]
     languages: Sequence[Language]
     embeddings: Floats | None
+
+
+def _at(values: Sequence[Value], places: Sequence[int]) -> list[Value]:
+    return list(map(values.__getitem__, places))
 
 
 def _check_hits(texts: Sequence[Text], query: str, **per_hit: Sized | None) -> None:

@@ -16,6 +16,7 @@ from clustercar.search.clusters.window import (
     run,
     through_the_mapping,
     usefulness,
+    without_slivers,
 )
 from clustercar.search.request.sending import add_faults, send_together
 from clustercar.text.languages import Language, find_language
@@ -61,22 +62,8 @@ def answer(engine: Engine, plan: Plan, replies: Sequence[Json]) -> Json:
         return replies[0]
     found = group(engine, plan, plan.grouping, replies)
     addresses = [{"_index": hit["_index"], "_id": hit["_id"]} for hit in found.hits]
-
-    def described(each: Group, depth: int) -> Json:
-        parts = (
-            {"groups": [described(part, depth - 1) for part in each.groups]} if depth > 1 else {}
-        )
-        return {
-            "label": each.label,
-            "phrases": each.phrases,
-            "score": round(each.score, 4),
-            "size": len(each.hits),
-            "hits": [addresses[place] for place in each.hits],
-            "filter": hit_filter([found.hits[place] for place in each.hits]),
-            **parts,
-        }
-
-    groups = [described(each, plan.grouping.osfc.depth) for each in found.groups]
+    depth = plan.grouping.osfc.depth
+    groups = [_described(each, depth, found.hits, addresses) for each in found.groups]
     if plan.grouping.aggs and groups:
         parts = [part for each in groups for part in each.get("groups", ())]
         add_faults(found.reply, aggregate(engine, plan, plan.grouping.aggs, groups + parts))
@@ -91,10 +78,24 @@ def answer(engine: Engine, plan: Plan, replies: Sequence[Json]) -> Json:
     return found.reply | {"clusters": clusters}
 
 
+def _described(group: Group, depth: int, hits: list[Json], addresses: list[Json]) -> Json:
+    described = {
+        "label": group.label,
+        "phrases": group.phrases,
+        "score": round(group.score, 4),
+        "size": len(group.hits),
+        "hits": [addresses[place] for place in group.hits],
+        "filter": hit_filter([hits[place] for place in group.hits]),
+    }
+    if depth > 1:
+        described["groups"] = [_described(part, 1, hits, addresses) for part in group.groups]
+    return described
+
+
 def group(engine: Engine, plan: Plan, grouping: GroupRequest, replies: Sequence[Json]) -> Grouped:
     reply, window = replies[0], replies[-1]
     hits = window["hits"]["hits"][: plan.window]
-    mapped = through_the_mapping(grouping, hits)
+    mapped = through_the_mapping(engine, grouping, hits)
     if mapped and (again := fetched_again(engine, plan, mapped, plan.window)):
         grouping, window, hits = mapped, again, again["hits"]["hits"]
     add_faults(reply, window)
@@ -122,8 +123,9 @@ def _turn_to_page(reply: Json, plan: Plan, grouping: GroupRequest, hits: list[Js
             page = _in_order_of(hits, page)
         reply["hits"]["max_score"] = hits[0]["_score"]
     skipped = plan.asked.body["from"] - plan.searches[0].body["from"]
-    reply["hits"]["hits"] = page[skipped : skipped + plan.asked.body["size"]]
-    if not plan.asked.body["size"]:
+    size = plan.asked.body.get("size")
+    reply["hits"]["hits"] = page[skipped:][:size]
+    if size == 0:
         reply["hits"]["max_score"] = None
     return hits
 
@@ -141,13 +143,13 @@ def _groups(hits: list[Json], grouping: GroupRequest) -> list[Group]:
 def _deepened(
     top: list[Json], groups: list[Group], deep: list[Json], grouping: GroupRequest
 ) -> tuple[list[Json], list[Group]]:
-    """The top hits and those below them that say more than the query, if that makes more of them."""
+    """The top hits and those below that say more than the query, if those group better."""
     seen = set(map(_identity, top))
     below = [hit for hit in deep if _identity(hit) not in seen]
     telling = grouping.osfc.telling(_texts(below, grouping), grouping.query)
     hits = top + [below[place] for place in telling]
     if len(hits) > len(top):
-        more = _groups(hits, grouping)
+        more = without_slivers(_groups(hits, grouping), len(hits))
         if usefulness(more, len(hits)) > usefulness(groups, len(top)):
             return hits, more
     return top, groups

@@ -40,10 +40,12 @@ def test_topics_are_listed_renamed_and_merged(desk, sidecar):
     assert before == sorted(desk.summary().values(), key=lambda each: each["id"])
     assert post("merge", id=first["id"], other=second["id"])["written"] == 20
     assert post("rename", id=first["id"], label="Both")["written"] == 40
-    assert [(x["label"], x["size"]) for x in listed()][0] == ("Both", 40)
+    assert (listed()[0]["label"], listed()[0]["size"]) == ("Both", 40)
     post("unmerge", id=first["id"])
     post("rename", id=first["id"], label="")
     assert listed() == before
+    desk.update(changed := first["typical"][0]["id"], title="Withdrawn")
+    assert listed()[0]["typical"][0] == {"index": desk.name, "id": changed, "text": "Withdrawn"}
 
 
 def test_a_filtered_alias_shows_only_what_its_documents_say(desk, sidecar, module_name):

@@ -7,7 +7,7 @@ import pytest
 
 from clustercar.corpus import rounds
 from clustercar.corpus.indices import state_index
-from tests.corpus.tickets import SOLAR, SUBJECTS, tickets
+from tests.corpus.tickets import SOLAR, SUBJECTS, Desk, tickets
 from tests.support.shop import is_offer_update, once
 from tests.support.waiting import eventually
 
@@ -90,7 +90,7 @@ def test_names_and_merges_last_through_a_rebuild(desk, clustercar):
     assert desk.summary()[invoice["id"]]["merged"] == [parcel["id"]]
     assert parcel["id"] not in desk.summary()
     for options, cause in [
-        (("--rename", invoice["id"], "printer driver"), "Another topic"),
+        (("--rename", invoice["id"], "printer driver"), "Two topics would"),
         (("--rename", "nothing", "x"), "no topic"),
         (("--merge", invoice["id"], invoice["parent_id"]), "is a parent"),
     ]:
@@ -158,8 +158,13 @@ def test_vectors_join_what_words_do_not_and_are_kept(new_desk):
         for n in range(12)
     }
     documents["short-0"] = {"title": "zero", "vector": [1.5]}
-    desk = new_desk().create(documents, {"vector": {"type": "float"}})
+    without = {id_: {"title": each["title"]} for id_, each in documents.items()}
+    desk = new_desk().create(
+        without, {"vector": {"type": "float", "index": False, "doc_values": False}}
+    )
     desk.cluster("--vector-field", "vector")
+    desk.put(documents)
+    assert desk.cluster()["found_afresh"]
     assert sorted(map(sorted, desk.subjects().values())) == sorted(
         [x] for x in (*SUBJECTS, "short")
     )
@@ -189,6 +194,62 @@ def test_a_copy_gets_the_topics_and_the_source_stays(desk, new_desk, clustercar)
     live.put(tickets(1, first=30))
     assert live.cluster()["written"] == 4
     assert live.topics()["parcel-30"] == live.topics()["parcel-0"]
+
+
+@pytest.mark.parametrize("job", ["cluster", "topics"])
+def test_either_jobs_copy_takes_the_others_decisions_along(desk, new_desk, clustercar, job):
+    live = Desk(desk.engine, clustercar, desk.alias(new_desk("live").name).name)
+    desk.cluster()
+    clustercar.json("cluster", desk.name, "--field", "title", "--in-place")
+    desk.edit("--rename", desk.topics()["parcel-0"]["id"], "Mine")
+    clustercar.json("merge", desk.name, "odd", "parcel-0")
+    clustercar.json(job, desk.name, "--into", new_desk("copy").name, "--alias", live.name)
+    for each in ("cluster", "topics"):
+        clustercar.json(each, live.name, "--in-place", "--rebuild")
+    assert live.subjects()["Mine"] == {"parcel"}
+    assert live.ids()["odd"] == live.ids()["parcel-0"] == desk.ids()["odd"]
+
+
+@pytest.mark.parametrize("term_vector", ["no", "yes"])
+def test_neither_markup_nor_dotted_keys_make_topics(new_desk, term_vector):
+    wraps = (
+        '<div dir="ltr"><span style="font-family:arial">{}</span></div>',
+        '<p class="MsoNormal" lang="en">{}</p>',
+    )
+    documents = {
+        id_: {"title": wraps[number % 2].format(each["title"])}
+        for number, (id_, each) in enumerate(tickets().items())
+    }
+    desk = new_desk().create(documents, {"title": {"type": "text", "term_vector": term_vector}})
+    desk.cluster()
+    desk.put({"parcel-0": documents["parcel-0"] | {"clustercar": {"topic.id": "stale"}}})
+    desk.put({"parcel-1": documents["parcel-1"] | {"clustercar.topic.id": "stale"}})
+    desk.cluster()
+    assert desk.subjects() == LABELS
+    assert not desk.found({"term": {"clustercar.topic.id": "stale"}})
+
+
+@pytest.mark.modules
+def test_topics_are_found_again_when_outgrown_or_under_another_analyzer(new_desk, clustercar):
+    desk = new_desk().create({f"test-{n}": {"title": f"test ticket {n}"} for n in range(4)})
+    desk.cluster()
+    desk.put(tickets())
+    assert desk.cluster()["found_afresh"]
+    desk.edit("--rename", desk.topics()["parcel-0"]["id"], "Mine")
+    desk.edit("--rename", desk.topics()["test-0"]["id"], "Trials")
+    desk.engine.call("DELETE", f"/{desk.name}")
+    desk.create({}, {"title": {"type": "text", "analyzer": "english"}})
+    assert "is empty" in desk.refusal("--rebuild")
+    fillers = "However, anyone everywhere; sometimes, because", "Nevertheless"
+    desk.put(
+        {
+            k: {"title": f"{x['title']}. {fillers[n % 2]}"}
+            for n, (k, x) in enumerate(tickets().items())
+        }
+    )
+    assert desk.cluster()["lost_names"] == ["Trials"]
+    assert desk.subjects()["Mine"] == {"parcel"}
+    assert len(desk.subjects()) == 4
 
 
 def test_a_run_that_dies_while_writing_is_finished_by_the_next(desk, proxy):

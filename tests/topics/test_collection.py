@@ -138,3 +138,25 @@ def test_the_scores_equal_scikit_learns(pairs):
         "ari": adjusted_rand_score(truth, found),
     }
     assert agreement(truth, found) == pytest.approx(expected, abs=1e-9)
+
+
+def test_copies_found_a_topic_only_if_they_are_many():
+    model = TopicModel().fit(titles())
+    twice = ["ferry timetable", "ferry cabin upgrade", "cabin keys"] * 2
+    assert labels(model.partial_fit(twice)) == [None] * 6
+    assert labels(model.partial_fit(["Disk quota"] * 6)) == ["Disk Quota"] * 6
+
+
+def test_a_name_that_is_also_a_verb_can_be_a_label():
+    things = ("formula", "cell", "macro", "chart", "column", "filter", "pivot", "printing")
+    model = TopicModel().fit([*titles(), *(f"How to Excel the {x}" for x in things)])
+    assert labels(model)[-1] == "Excel"
+
+
+def test_no_change_leaves_two_topics_with_one_label():
+    model = TopicModel().fit(titles())
+    tree = model.merge(0, 1)._model.tree
+    with pytest.raises(InputError, match="Two topics"):
+        tree.renamed(tree.topics[0].id, tree.branches[1].label).unmerged(tree.topics[0].id)
+    with pytest.raises(InputError, match="no topic -1"):
+        model.rename(-1, "None")

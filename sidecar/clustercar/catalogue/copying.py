@@ -21,6 +21,7 @@ from clustercar.engine.mapping import indices_of
 from clustercar.jobs.changes.partitions import Partition, partitions_of
 from clustercar.jobs.copying import Copy, copy_rows
 from clustercar.jobs.executors.executor import Executor
+from clustercar.jobs.hidden_indices import OF_TOPICS
 from clustercar.jobs.tally import Tally
 from clustercar.jobs.writing.targets import Target
 from clustercar.names import PRODUCT_FIELDS, PRODUCT_ID, SEAL_FIELD
@@ -43,7 +44,9 @@ def copy_into(
         work = partial(_copy_partition, source=view.source, targets=targets, name=name)
         return executor.spread(work, partitions)
 
-    copy = Copy(engine, view.source, view.indices, name, PRODUCT_FIELDS | SEAL_FIELD, PRODUCT_ID)
+    copy = Copy(
+        engine, view.source, view.indices, name, PRODUCT_FIELDS | SEAL_FIELD, PRODUCT_ID, OF_TOPICS
+    )
     sent = copy.made(send)
     report += replace(sent, written=0)
     alias = None if sent.failed else alias

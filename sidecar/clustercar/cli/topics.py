@@ -125,3 +125,6 @@ def _show_news(summary: Json) -> None:
     found = f"{summary['documents']:,} documents in {len(summary['topics']):,} topics"
     found += f" ({summary['founded']} new)" if summary["founded"] else ""
     show_outcome(summary, f"{found}, {summary['without_topic']:,} in none")
+    if summary["lost_names"]:
+        names = ", ".join(map(one_line, summary["lost_names"]))
+        click.echo(f"These topics, which were named by hand, were not found again: {names}.")

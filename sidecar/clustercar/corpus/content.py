@@ -34,8 +34,11 @@ def content_of(engine: Engine, source: str, indices: list[Index], recipe: Recipe
         {"exists": {"field": recipe.vector_field}} if recipe.vector_field else {"match_all": {}}
     )
     hits = search(engine, source, content.wanted | {"query": having})["hits"]["hits"]
+    are_indexed = bool(hits)
+    # A field that is only in _source does not exist to a query.
+    hits = hits or search(engine, source, content.wanted)["hits"]["hits"]
     lengths = Counter(len(vector) for hit in hits if (vector := content.vector(hit)))
-    if recipe.vector_field and hits and not lengths:
+    if recipe.vector_field and are_indexed and not lengths:
         raise MappingError(
             f"The engine returns no list of numbers for {recipe.vector_field!r} of {source!r}. "
             "Leave out --vector-field, or name a field whose vectors are in _source."

@@ -1,10 +1,10 @@
 """The hidden indices of an index's topics."""
 
-from clustercar.jobs.hidden_indices import hidden_index
+from clustercar.jobs.hidden_indices import OF_TOPICS, hidden_index
 
 
 def state_index(source: str) -> str:
-    return hidden_index("corpus", source)
+    return hidden_index(OF_TOPICS, source)
 
 
 def summary_index(source: str) -> str:

@@ -15,6 +15,7 @@ from clustercar.jobs.changes.partitions import source_digest
 from clustercar.jobs.copying import Copy, copy_rows
 from clustercar.jobs.executors.executor import Executor
 from clustercar.jobs.executors.threads import ExecutorFactory, ThreadExecutor, on_threads
+from clustercar.jobs.hidden_indices import OF_PRODUCTS
 from clustercar.jobs.leasing import leased_job
 from clustercar.jobs.tally import Tally
 from clustercar.jobs.watching import WATCH_ATTEMPTS, watch_rounds
@@ -69,7 +70,7 @@ def _copy(
     executor: Executor, checked: CheckedRequest, name: str, before: Json, report: Report
 ) -> Json:
     engine, source = executor.engine, checked.view.source
-    copy = Copy(engine, source, checked.view.indices, name, TOPIC_FIELDS, TOPIC_ID)
+    copy = Copy(engine, source, checked.view.indices, name, TOPIC_FIELDS, TOPIC_ID, OF_PRODUCTS)
     sent = copy.made(
         lambda targets: executor.spread(partial(_send, source=source, name=name), [targets])
     )
@@ -98,4 +99,10 @@ def _send(executor: Executor, targets: dict[str, Target], source: str, name: str
 
 def _summary(request: Request, report: Report, began: float) -> Json:
     seconds = round(time.monotonic() - began, 2)
-    return {"index": request.index, "dry_run": request.dry_run, **vars(report), "seconds": seconds}
+    return {
+        "index": request.index,
+        "dry_run": request.dry_run,
+        **vars(report),
+        "found_afresh": bool(report.found_afresh),
+        "seconds": seconds,
+    }

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from clustercar.corpus.state import view_of
-from clustercar.corpus.summary import summarised
+from clustercar.corpus.summary import quote_typical, summarised
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
 from clustercar.engine.mapping import indices_of
@@ -36,7 +36,12 @@ def list_topics(engine: Engine, index: str) -> Json:
         view = view_of(engine, index)
         if view.notes and view.whole and not is_restricted(engine, index, indices):
             settings = vars(view.notes.recipe)
-            details = {each["id"]: each for each in summarised(engine, view.source)}
+            stored, names = summarised(engine, view.source), view.notes.recipe.fields or ()
+            paths = {
+                x.name: [x.fields[n].source_paths for n in names if n in x.fields] for x in indices
+            }
+            quote_typical(engine, index, paths, stored)
+            details = {each["id"]: each for each in stored}
     nothing: Json = {"phrases": [], "merged": [], "typical": []}
     listed = [details.get(id_, nothing) | each for id_, each in topics.items()]
     return {

@@ -51,6 +51,7 @@ class CheckedRequest:
         stored = now.notes.recipe if now.notes else self.recipe
         # The first documents tell how large they are, and how long their vectors.
         has_topics = bool(then.notes and then.notes.tree.branches)
+        has_topics &= bool(self.content.dimensions or not self.recipe.vector_field)
         if (then.indices, then.source, self.recipe) == (
             now.indices,
             now.source,

@@ -18,6 +18,7 @@ from clustercar.corpus.state import Notes, StoredCorpus
 from clustercar.corpus.summary import described, summarised, write_summary
 from clustercar.engine.client import Json
 from clustercar.engine.mapping import exists, refresh
+from clustercar.errors import InputError
 from clustercar.heap import return_freed_memory
 from clustercar.jobs.changes.finding import Known, read_again, read_changes, read_everything
 from clustercar.jobs.changes.keys import find, stable_hash
@@ -44,6 +45,9 @@ class Report(Tally):
     without_topic: int = 0
     founded: int = 0
     """Topics that new documents have founded."""
+    found_afresh: bool = False
+    lost_names: list[str] = field(default_factory=list)
+    """Those that people gave to topics which were not found again."""
     topics: list[Json] = field(default_factory=list)
 
 
@@ -68,17 +72,21 @@ def _round(executor: Executor, checked: CheckedRequest, count: int) -> Report:
     stored, request = StoredCorpus(executor.engine, checked.view.source), checked.request
     earlier = stored.load()
     commit = earlier[0].commit + 1 if earlier else 1
-    is_fresh = (
-        not earlier or request.rebuild or bool(checked.recipe.changes_from(earlier[0].recipe))
-    )
-    if earlier and earlier[1].tree.branches and not is_fresh:
+    if earlier and not request.rebuild and _still_serves(*earlier[:2], checked, count):
         model, ledger, report, untried = _updated(executor, checked, *earlier, count)
+        analyzers = earlier[0].analyzers
     else:
         model, untried = _found(executor, checked, earlier, str(commit), count), 0
         return_freed_memory()
         seen = read_everything(executor, _scanner(checked, model), _ALL, Known([]), count).seen
         ledger = Ledger.of(seen.take(seen.in_hash_order(np.arange(len(seen)))))
-        report = Report(added=0 if earlier else len(seen))
+        analyzers = tuple(sorted({each.probed for each in checked.content.every_field}))
+        report = Report(added=len(seen), found_afresh=True)
+        if earlier:
+            report.added -= int(
+                np.isin(seen.id_hash, earlier[2].rows.id_hash[earlier[2].live]).sum()
+            )
+            report.lost_names = sorted(earlier[1].tree.names_in_use - model.tree.names_in_use)
     consented = earlier[0].consented if earlier else ()
     if request.writes:
         consented = tuple(index.uuid for index in checked.view.indices)
@@ -88,12 +96,23 @@ def _round(executor: Executor, checked: CheckedRequest, count: int) -> Report:
         model.tree,
         reader.languages,
         reader.stems,
+        reader.analysed,
+        analyzers,
         commit,
         consented,
         context,
         untried,
     )
     return commit_and_write(executor, checked, stored, (notes, model, ledger.compacted()), report)
+
+
+def _still_serves(notes: Notes, model: Model, checked: CheckedRequest, count: int) -> bool:
+    """If not, the topics are found afresh. An empty index may be about to be loaded again."""
+    content = checked.content
+    has_other_terms = not {each.probed for each in content.every_field} <= {*notes.analyzers}
+    has_other_vectors = content.dimensions not in (0, len(model.space.centre))
+    is_outdated = has_other_terms or has_other_vectors or model.is_outgrown_by(count)
+    return not (checked.recipe.changes_from(notes.recipe) or (is_outdated and count))
 
 
 def _found(
@@ -104,6 +123,8 @@ def _found(
     count: int,
 ) -> Model:
     source, content = checked.view.source, checked.content
+    if earlier and earlier[1].tree.branches and not count:
+        raise InputError(f"{source!r} is empty, so a rebuild would lose its topics. Load it first.")
     ids = lowest_ids(executor, source, most_sampled(content.dimensions), count)
     sampler = Sampler(executor, source, content)
     reader = sampler.reader(ids, checked.recipe.settings)

@@ -2,7 +2,8 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -42,8 +43,10 @@ class Sampler:
     def reader(self, ids: Sequence[str], settings: Settings) -> TermReader:
         pages = map(self._hits, self._pages(ids[:_FOR_THE_LANGUAGE]))
         heads = sorted(" ".join(self._heads(hit)) for hits in pages for hit in hits)
-        fields = [field for own in self.content.fields.values() for field in own]
-        return TermReader.for_texts(heads, settings, not any(each.is_stemmed for each in fields))
+        fields = list({each.probed: each for each in self.content.every_field}.values())
+        reader = TermReader.for_texts(heads, settings, not any(each.is_stemmed for each in fields))
+        spellings = (each.spellings(self.executor.engine, reader.listed_words) for each in fields)
+        return replace(reader, analysed=tuple(sorted(chain(*spellings))))
 
     def sample(self, ids: Sequence[str], reader: TermReader) -> tuple[Sample, Keys, list[str]]:
         """With the hash of each document's id, and the topic that it has."""

@@ -14,6 +14,7 @@ from clustercar.engine.source import values_at
 from clustercar.jobs.changes.documents import address_columns
 from clustercar.jobs.changes.keys import Keys, stable_hash
 from clustercar.jobs.changes.scanning import Scanner
+from clustercar.jobs.writing.sources import dotted_keys
 from clustercar.names import NAMESPACE, TOPIC, TOPIC_ID
 from clustercar.text.tokens import Floats
 from clustercar.topics.collection.bags import Bags, TermReader, unit_vectors
@@ -39,7 +40,7 @@ class Content:
 
     @property
     def wanted(self) -> Json:
-        paths = {path for own in self.fields.values() for field in own for path in field.paths}
+        paths = {path for field in self.every_field for path in field.paths}
         includes = sorted(filter(None, {*paths, self.vector_path, f"{NAMESPACE}.{TOPIC}"}))
         return {
             "_source": {"includes": includes} | self.source_options,
@@ -48,9 +49,13 @@ class Content:
             "size": self.page,
         }
 
+    @property
+    def every_field(self) -> list[TextField]:
+        return [field for own in self.fields.values() for field in own]
+
     def texts(self, source: Json, index: str) -> list[str]:
         """One for each field."""
-        return [_text(source, field.paths) for field in self.fields[index]]
+        return [text_at(source, field.paths) for field in self.fields[index]]
 
     def vector(self, hit: Json) -> list[float] | None:
         """None too for one that is not a list of numbers."""
@@ -125,13 +130,13 @@ class TopicScanner(Scanner[Rows]):
 
 
 def _written_stamp(source: Json) -> int:
-    if len(source) > 1 and any(key.startswith(f"{NAMESPACE}.") for key in source):
+    if dotted_keys(source, [TOPIC]):
         return -1  # A feed has sent our fields back with dots in their keys.
     ours = source.get(NAMESPACE)
     return stamp_of(ours.get(TOPIC)) if isinstance(ours, dict) else 0
 
 
-def _text(source: Json, paths: tuple[str, ...]) -> str:
+def text_at(source: Json, paths: tuple[str, ...]) -> str:
     text = source.get(paths[0]) if len(paths) == 1 and "." not in paths[0] else None
     if not isinstance(text, str):
         text = " . ".join(str(value) for path in paths for value in values_at(source, path))

@@ -41,6 +41,9 @@ class Notes:
     tree: Tree
     languages: tuple[str, ...]
     stems: bool
+    analysed: tuple[tuple[str, str], ...]
+    analyzers: tuple[str, ...]
+    """Each by what it makes of some words."""
     commit: int
     consented: tuple[str, ...]
     """The uuids of the indices that the user has let us update."""
@@ -134,5 +137,5 @@ def _model_from(stored: Arrays, notes: Notes) -> Model:
         (own["weights"], own["columns"], own["starts"]), (count, len(space.terms))
     )
     directions = Points(words, own["meanings"].reshape(count, axes))
-    reader = TermReader(notes.languages, notes.stems, notes.recipe.settings)
+    reader = TermReader(notes.languages, notes.stems, notes.recipe.settings, notes.analysed)
     return Model(reader, space, Centroids(directions, own["typical"].reshape(count, 2)), notes.tree)

@@ -6,7 +6,7 @@ import numpy as np
 
 from clustercar.corpus.indices import summary_index
 from clustercar.corpus.ledger import Ledger
-from clustercar.corpus.scanner import Content
+from clustercar.corpus.scanner import Content, text_at
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import refresh
@@ -45,19 +45,30 @@ def described(
         typical[id_] = rows.addresses(best[distinct[:TYPICAL]])
         if len(members):
             topics.append(tree.described(id_) | {"size": len(members)})
-    ids = (address.id for addresses in typical.values() for address in addresses)
+    for each in topics:
+        each["typical"] = [{"index": one.index, "id": one.id} for one in typical[each["id"]]]
+    quote_typical(
+        engine, source, {x: [f.paths for f in own] for x, own in content.fields.items()}, topics
+    )
+    return sorted(topics, key=lambda each: (-each["size"], each["id"]))
+
+
+def quote_typical(
+    engine: Engine, source: str, paths: dict[str, list[tuple[str, ...]]], topics: list[Json]
+) -> None:
+    """As `source` shows them now. `paths` has those of each field, by index."""
+    ids = (one["id"] for each in topics for one in each["typical"])
+    wanted = sorted({path for own in paths.values() for field in own for path in field})
     texts = {
-        (hit["_index"], hit["_id"]): content.texts(hit.get("_source", {}), hit["_index"])
-        for hit in hits_with_ids(engine, source, ids, _source=content.wanted["_source"])
-        if hit["_index"] in content.fields
+        (hit["_index"], hit["_id"]): [
+            text_at(hit.get("_source", {}), x) for x in paths[hit["_index"]]
+        ]
+        for hit in hits_with_ids(engine, source, ids, _source=wanted)
+        if hit["_index"] in paths
     }
     for each in topics:
-        each["typical"] = [
-            {"index": one.index, "id": one.id, "text": _excerpt(texts[one.index, one.id])}
-            for one in typical[each["id"]]
-            if (one.index, one.id) in texts
-        ]
-    return sorted(topics, key=lambda each: (-each["size"], each["id"]))
+        shown = [(one, texts.get((one["index"], one["id"]))) for one in each["typical"]]
+        each["typical"] = [one | {"text": _excerpt(own)} for one, own in shown if own]
 
 
 def _excerpt(texts: list[str]) -> str:

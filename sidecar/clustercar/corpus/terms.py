@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -19,10 +20,11 @@ from clustercar.engine.term_vectors import (
     read_terms,
 )
 from clustercar.errors import MappingError
+from clustercar.text.markup import plain
 from clustercar.topics.collection.bags import Sparse, counted
 
 TEXT_TYPES = ("text", "match_only_text", "search_as_you_type")
-_PROBES = ["Kettles boiling K200", "Чайник 水壶"]
+_PROBES = ["The kettles were boiling in K200 Häusern", "Чайник 水壶"]
 _SHORT_TEXT, _END = 500, -1
 _WITHOUT_A_STEMMER = ("default", "standard", "simple", "stop", "whitespace", "classic")
 _OURS = ("clustercar_document", "clustercar_offer")
@@ -38,6 +40,8 @@ class TextField:
     """Whether the index keeps its term vectors."""
     is_stemmed: bool
     """As far as the user has chosen how."""
+    probed: str
+    """What its analyzer makes of some words, by which another analyzer shows."""
     takes_many: bool = False
     """Whether many texts can be analysed as one document, and be told apart again."""
 
@@ -51,12 +55,13 @@ class TextField:
             f"analysis.analyzer.{analyzer}"
         )
         is_stored = field.spec.get("term_vector", "no") != "no"
-        found = cls(analyzed, field.source_paths, is_stored, not (is_plain or analyzer in _OURS))
         if not any(alone := count_terms(engine, analyzed, _PROBES)):
             raise MappingError(
                 f"The engine gives no terms for {name!r} of {index.name!r}, as for a field that is "
                 "nested or not indexed. Name another with --field."
             )
+        is_stemmed, probed = not (is_plain or analyzer in _OURS), " ".join(sorted(chain(*alone)))
+        found = cls(analyzed, field.source_paths, is_stored, is_stemmed, probed)
         with suppress(RefusalError):
             terms, counts = found._together(engine, _PROBES)
             together = [
@@ -69,13 +74,19 @@ class TextField:
         self, engine: Engine, hits: Sequence[Json], texts: Sequence[str]
     ) -> tuple[list[str], Sparse]:
         """The terms, and a row of their counts for each hit."""
+        # Or else the mail program that wrote a text would decide its topic.
+        given, texts = texts, list(map(plain, texts))
         if self.is_stored:
             addresses = [
                 Address(self.analyzed.index, x["_id"], x.get("_routing", "")) for x in hits
             ]
             found = count_stored_terms(engine, self.analyzed, addresses)
-            # A document that is older than the field has no stored vector.
-            lacking = [at for at, terms in enumerate(found) if texts[at] and not terms]
+            # A document that is older than the field has none, and markup spoils one.
+            lacking = [
+                at
+                for at, terms in enumerate(found)
+                if texts[at] and (not terms or texts[at] != given[at])
+            ]
             made = count_terms(engine, self.analyzed, [texts[at] for at in lacking])
             by_place = dict(zip(lacking, made, strict=True))
             return counted(by_place.get(at, terms) for at, terms in enumerate(found))
@@ -87,6 +98,13 @@ class TextField:
                 if error.status != 400:
                     raise
         return counted(count_terms(engine, self.analyzed, texts))
+
+    def spellings(self, engine: Engine, words: list[str]) -> set[tuple[str, str]]:
+        """Each word that the analyzer turns into one other term, with that."""
+        analysed = zip(words, count_terms(engine, self.analyzed, words), strict=True)
+        return {
+            (word, term) for word, own in analysed for term in own if len(own) == 1 and term != word
+        }
 
     def _together(self, engine: Engine, texts: Sequence[str]) -> tuple[list[str], Sparse]:
         terms, stream = read_terms(engine, self.analyzed, texts, _END)

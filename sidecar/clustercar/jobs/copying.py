@@ -11,6 +11,7 @@ from clustercar.engine.errors import EngineError
 from clustercar.engine.mapping import Index, refresh
 from clustercar.engine.overlap import overlapped
 from clustercar.errors import ClustercarError, MappingError
+from clustercar.jobs.carrying import carry_state
 from clustercar.jobs.changes.documents import Documents
 from clustercar.jobs.changes.partitions import source_digest
 from clustercar.jobs.changes.ragged import Places
@@ -31,6 +32,8 @@ class Copy:
     name: str
     fields: Json
     id_field: str
+    other_job: str
+    """The purpose of its state."""
 
     def made(self, send: Callable[[dict[str, Target]], Iterable[Tally]]) -> Tally:
         engine, source, indices, name = self.engine, self.source, self.indices, self.name
@@ -67,6 +70,7 @@ class Copy:
                 f"{source!r} changed during the copy, so {alias!r} was not switched and {name!r} "
                 "lacks those changes. Pause the feed, and run again with a new name."
             )
+        carry_state(engine, self.other_job, source, self.indices, name, alias)
         if alias:
             copy_target.switch_alias(engine, alias, name)
         return {"into": name, "copied": copied, "alias": alias, "source_changed": not unchanged}

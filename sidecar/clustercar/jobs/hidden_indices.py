@@ -10,12 +10,16 @@ from clustercar.engine.mapping import create_if_absent
 _SETTINGS: Json = {"hidden": True, "number_of_shards": 1, "auto_expand_replicas": "0-1"}
 
 
+OF_PRODUCTS, OF_TOPICS = "state", "corpus"
+"""The purposes of the two jobs' states."""
+
+
 def hidden_index(purpose: str, source: str) -> str:
     return f"clustercar-{purpose}-{_suffix(source)}"
 
 
 def state_index(source: str) -> str:
-    return hidden_index("state", source)
+    return hidden_index(OF_PRODUCTS, source)
 
 
 def create_hidden(engine: Engine, name: str, mappings: Json, **settings: Json) -> None:

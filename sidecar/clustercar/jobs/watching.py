@@ -57,7 +57,8 @@ def watch_rounds(
 
 
 def _is_news(summary: Json, last: Json) -> bool:
-    return bool(summary["written"] or summary["removed"] or summary["failures"] != last["failures"])
+    has_changed = any(summary.get(key) != last.get(key) for key in ("failures", "without_topic"))
+    return bool(summary["written"] or summary["removed"] or has_changed)
 
 
 class _Source:

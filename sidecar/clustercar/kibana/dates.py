@@ -9,6 +9,7 @@ from clustercar.engine.scan import search
 from clustercar.jobs.fields import require_field
 
 _TYPES, _MOST_TRIED, _CURRENT_DAYS = ("date", "date_nanos"), 20, 90
+_CENTURY = 100 * 365 * 24 * 3600
 
 
 class Dates(NamedTuple):
@@ -29,7 +30,12 @@ def dates_of(engine: Engine, name: str, indices: list[Index], field: str | None)
     best = max(aggs, key=lambda at: found[at]["count"], default=None)
     if best is None or not found[best]["count"]:
         return None
-    first, last = (datetime.fromtimestamp(found[best][end] / 1000, UTC) for end in ("min", "max"))
+    first, last = map(_moment, (found[best]["min"], found[best]["max"]))
     # An index that is still fed should show what comes after the import too.
     is_current = 0 <= (datetime.now(UTC) - last).days < _CURRENT_DAYS
     return Dates(fields[int(best)], first.isoformat(), "now" if is_current else last.isoformat())
+
+
+def _moment(milliseconds: float) -> datetime:
+    """One date that was sent in another unit must not stretch the chart over millennia."""
+    return datetime.fromtimestamp(min(max(milliseconds / 1000, -_CENTURY), 2 * _CENTURY), UTC)

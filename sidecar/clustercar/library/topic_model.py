@@ -112,13 +112,12 @@ class TopicModel:
         return [tree.described(x.id) | {"size": sizes[at]} for at, x in enumerate(tree.topics)]
 
     def rename(self, topic: int, label: str) -> Self:
-        tree = self._fitted.tree
-        self._model = replace(self._model, tree=tree.renamed(tree.topics[topic].id, label))
+        renamed = self._fitted.tree.renamed(self._id(topic), label)
+        self._model = replace(self._model, tree=renamed)
         return self
 
     def merge(self, topic: int, other: int) -> Self:
-        tree = self._fitted.tree
-        merged = tree.merged(tree.topics[topic].id, tree.topics[other].id)
+        merged = self._fitted.tree.merged(self._id(topic), self._id(other))
         self._model = replace(self._model, tree=merged)
         return self
 
@@ -127,6 +126,11 @@ class TopicModel:
         if not hasattr(self, "_model"):
             raise InputError("This TopicModel has seen no texts. Call `fit` first.")
         return self._model
+
+    def _id(self, topic: int) -> str:
+        if topic not in range(len(topics := self._fitted.tree.topics)):
+            raise InputError(f"There is no topic {topic!r}. The model has {len(topics)}, from 0.")
+        return topics[topic].id
 
     def _numbers(self, branch: Indices) -> Indices:
         tree = self._fitted.tree

@@ -60,8 +60,9 @@ class Catalogue:
 
     @classmethod
     def load(cls, store: CatalogueStore) -> "Catalogue | None":
-        return cls.from_record(store.get(CATALOGUE))
+        return cls.from_record(store.get(CATALOGUE), store.source)
 
     @classmethod
-    def from_record(cls, record: Record | None) -> "Catalogue | None":
-        return msgspec.convert(record.body, cls) if record else None
+    def from_record(cls, record: Record | None, source: str) -> "Catalogue | None":
+        """A record that came along with a copy of the topics job still names its first source."""
+        return msgspec.convert(record.body | {"source": source}, cls) if record else None

@@ -87,4 +87,4 @@ def _catalogue_and_head(engine: Engine, name: str) -> tuple[Catalogue | None, Re
         if error.status != 403:
             raise
         return Catalogue.load(SettingsStore(engine, name)), None
-    return Catalogue.from_record(record), head
+    return Catalogue.from_record(record, name), head

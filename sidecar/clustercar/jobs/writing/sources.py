@@ -14,7 +14,7 @@ import msgspec
 
 from clustercar.engine.client import Json
 from clustercar.engine.stored import masked, unmasked
-from clustercar.names import NAMESPACE
+from clustercar.names import NAMESPACE, TOPIC
 
 # How Java writes a double that has few digits, from 0.001 to under ten million.
 _FROM_ONE = r"[1-9]\d{0,6}\.(?:0|\d{0,7}[1-9])"
@@ -24,7 +24,7 @@ _KEEPS_ITS_SPELLING = re.compile(_AS_JAVA_WRITES)
 _RESPELT = re.compile(
     rf"[:\[,]\s*(?!{_AS_JAVA_WRITES}[\s,\]}}])(?:-0|-?\d+[.eE][-+\deE]*)\s*[,\]}}]".encode()
 )
-_DOTTED = f'"{NAMESPACE}.'.encode()
+_DOTTED, _DOTTED_INSIDE = (f'"{name}.'.encode() for name in (NAMESPACE, TOPIC))
 MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 """Reads an object's keys, and leaves each value as its bytes."""
 
@@ -43,7 +43,9 @@ class Decimals(str):
 
 def surely_survives_an_update(source: bytes) -> bool:
     """A quick look, which text that only resembles a number can also fail."""
-    return _DOTTED not in source and _RESPELT.search(source) is None
+    return (
+        _DOTTED not in source and _DOTTED_INSIDE not in source and _RESPELT.search(source) is None
+    )
 
 
 def parsed(source: bytes) -> Json:
@@ -69,10 +71,12 @@ def decimals_in(document: Json) -> Iterator[tuple[str, Decimals]]:
             waiting += ((name, item) for item in value)
 
 
-def dotted_keys(keys: Iterable[str], fields: Json) -> list[str]:
+def dotted_keys(document: Json, fields: Iterable[str]) -> list[str]:
     """Our fields as a feed may send them back. An update would leave these beside its own."""
+    ours = document.get(NAMESPACE)
+    inner = [f"{NAMESPACE}.{key}" for key in ours if "." in key] if isinstance(ours, dict) else []
     prefixes = tuple(f"{NAMESPACE}.{name}." for name in fields)
-    return [key for key in keys if f"{key}.".startswith(prefixes)]
+    return [key for key in (*document, *inner) if f"{key}.".startswith(prefixes)]
 
 
 def with_our_fields(source: bytes, fields: Json) -> bytes:
@@ -81,5 +85,9 @@ def with_our_fields(source: bytes, fields: Json) -> bytes:
     for key in dotted_keys(members, fields):
         del members[key]
     before = bytes(members.get(NAMESPACE, b""))
-    members[NAMESPACE] = (MEMBERS.decode(before) if before.startswith(b"{") else {}) | fields
+    ours = MEMBERS.decode(before) if before.startswith(b"{") else {}
+    kept = {
+        key: each for key, each in ours.items() if "." not in key or key.split(".")[0] not in fields
+    }
+    members[NAMESPACE] = kept | fields
     return unmasked(msgspec.json.encode(members))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ from clustercar.errors import InputError
 from clustercar.hashing import stable_hash
 from clustercar.text.detection import languages_of
 from clustercar.text.languages import language, named_language
-from clustercar.text.offer_terms import fold
 from clustercar.text.stop_words import stop_words
 from clustercar.text.tokens import Floats
 from clustercar.text.words import vocabulary
@@ -70,6 +70,8 @@ class TermReader:
     """The most used first."""
     stems: bool
     settings: Settings
+    analysed: tuple[tuple[str, str], ...] = ()
+    """Those of `listed_words` that the analyzer spells otherwise, each with its term."""
 
     @classmethod
     def for_texts(cls, texts: Sequence[str], settings: Settings, stems: bool) -> "TermReader":
@@ -78,6 +80,12 @@ class TermReader:
         least = _LEAST_SHARE_OF_A_LANGUAGE * len(texts)
         codes = tuple(code for code, count in counts.most_common() if count >= least)
         return cls(codes or ("en",), stems, settings)
+
+    @property
+    def listed_words(self) -> list[str]:
+        settings = self.settings
+        own = (*settings.stop_words, *settings.exclude_labels, *chain(*settings.synonyms))
+        return sorted({*self._listed_stop_words, *map(str.lower, own)})
 
     def bags(self, terms: Sequence[str], counts: Sparse, vectors: Floats) -> Bags:
         """`counts` has a row for each document, and a column for each of `terms`."""
@@ -100,17 +108,18 @@ class TermReader:
     def _stem(self, lower: str) -> str:
         return vocabulary(language(self.languages[0])).stem(lower) if self.stems else lower
 
+    @property
+    def _listed_stop_words(self) -> set[str]:
+        return {word for code in self.languages for word in stop_words(code)}
+
     @cached_property
     def _stop_words(self) -> set[str]:
-        listed = {word for code in self.languages for word in stop_words(code)}
-        # As an analyzer may have left them: without accents, or without a plural's ending.
-        listed |= {*map(fold, listed)}
-        return listed | {word.removesuffix("s") for word in listed if len(word) > 2}
+        listed = self._listed_stop_words
+        return listed | {term for word, term in self.analysed if word in listed}
 
     def _forms(self, word: str) -> set[str]:
-        """With the stem that the user's own analyzer may have made of it."""
         lower = word.lower()
-        return {self._stem(lower), vocabulary(language(self.languages[0])).stem(lower)}
+        return {*map(self._stem, [lower, *(x for each, x in self.analysed if each == lower)])}
 
     @cached_property
     def _excluded(self) -> set[str]:

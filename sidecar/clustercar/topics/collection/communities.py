@@ -94,7 +94,8 @@ def _merged(points: Points, graph: Sparse, group: Indices, settings: Settings) -
     """A subject that has many of the documents falls into several communities.
 
     Those are joined that have nearly the same words, or that many edges link and the same words
-    set apart from the rest. Any vectors have to agree. Each round joins the pairs that are each other's best.
+    set apart from the rest. Any vectors have to agree. Each round joins the pairs that are each
+    other's best.
     """
     constants, granularity = settings.constants, settings.granularity
     same_words = max(_LEAST_COSINE, 1 - (1 - constants.same_words) / granularity)

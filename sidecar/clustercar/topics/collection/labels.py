@@ -9,7 +9,9 @@ from scipy import sparse
 from clustercar.text.detection import languages_of
 from clustercar.text.excerpts import Text
 from clustercar.text.languages import named_language
-from clustercar.text.tokens import Indices, Mask
+from clustercar.text.tags import ARTICLE, BREAK, NOUN, NUMBER
+from clustercar.text.tokens import Indices, Mask, Tokens
+from clustercar.text.words import CAPITAL
 from clustercar.topics.candidates import candidates
 from clustercar.topics.collection.settings import Settings
 from clustercar.topics.constants import FITTED
@@ -20,6 +22,7 @@ from clustercar.topics.window import read_window
 
 _TEXTS_READ, _LEAST_OF_A_TOPIC, _MOST_OF_A_TOPIC = 4_000, 12, 150
 _MAX_WORDS, _PHRASES, _CONSIDERED = 4, 5, 40
+_LEAST_USES_OF_A_NAME, _MORE_CAPITALS = 3, 0.3
 _FURTHER_PHRASE_WORTH, _SECOND_SUBJECT_SHARE, _LEAST_SECOND_WORTH = 0.1, 0.5, 0.07
 
 
@@ -42,6 +45,7 @@ class Phrasebook:
             excluded=(*settings.exclude_labels, *settings.stop_words),
             synonyms=tuple(settings.synonyms),
         )
+        window = replace(window, tokens=_with_names_as_nouns(window.tokens))
         roles, self._labeller = roles_in(window), Labeller(window.tokens, settings.label_filters)
         self._phrases = candidates(replace(window, size=0), roles, self._labeller, _MAX_WORDS)
         self._names = names = known_names(self._phrases, roles, False, FITTED)
@@ -106,6 +110,19 @@ class Phrasebook:
         return self._labeller.shown(
             self._phrases.places.item(name), self._phrases.lengths.item(name)
         )
+
+
+def _with_names_as_nouns(tokens: Tokens) -> Tokens:
+    """A word that has a capital inside sentences far more often than its like, as "Excel" has."""
+    is_other = (tokens.tags > NOUN) & (tokens.tags < ARTICLE) & (tokens.tags != NUMBER)
+    is_inside = is_other & (np.roll(tokens.tags, 1) < BREAK)
+    capitals = tokens.flags[is_inside] & CAPITAL > 0
+    uses, raised = (
+        np.bincount(tokens.stems[is_inside], x, len(is_other)) for x in (None, capitals)
+    )
+    usual = capitals.sum() / max(len(capitals), 1)
+    is_name = (raised >= _LEAST_USES_OF_A_NAME) & (raised > (usual + _MORE_CAPITALS) * uses)
+    return replace(tokens, tags=np.where(is_other & is_name[tokens.stems], NOUN, tokens.tags))
 
 
 def _numbered(label: str, used: set[str]) -> str:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from clustercar.hashing import stable_hash
-from clustercar.text.excerpts import Text
 from clustercar.text.tokens import Floats, Indices
 from clustercar.topics.collection.bags import Bags, TermReader
 from clustercar.topics.collection.centroids import NO_TOPIC, Centroids
@@ -25,13 +24,23 @@ _FEWEST_FOUNDERS = 5
 # A new topic is less like any old one than this, and two of its communities join from it up.
 _KNOWN_SUBJECT = 0.45
 _LEAST_COHESION = 0.75
+_AMPLE_FIT = (0.3, 0.6)
+"""By words and by meaning. Old topics of near copies must not raise the bar past it."""
+_FEW, _OUTGROWN = 200, 5
 
 
 class Sample(NamedTuple):
     """In an order that follows from the documents alone, and has nothing to do with subjects."""
 
     bags: Bags
-    texts: Sequence[Text]
+    texts: Sequence[Sequence[str]]
+
+    def without_rare_copies(self, enough: int) -> "Sample":
+        """A text that came twice is no shared subject. One that comes often is."""
+        keys = [stable_hash(*each) for each in self.texts]
+        _, first, number, copies = np.unique(keys, True, True, True)
+        rows = np.union1d(first, np.flatnonzero(copies[number] >= enough))
+        return Sample(self.bags.take(rows), [self.texts[row] for row in rows.tolist()])
 
 
 def most_sampled(dimensions: int) -> int:
@@ -90,12 +99,18 @@ class Model:
         least_fit = self.reader.settings.constants.least_fit
         return self.centroids.place(self.space.points(bags), least_fit)
 
+    def is_outgrown_by(self, documents: int) -> bool:
+        """Whether it was found on too few to be kept, as when a watch began on a new index."""
+        found_on = self.space.documents
+        return not self.tree.branches or (found_on < _FEW and documents >= _OUTGROWN * found_on)
+
     @property
     def fewest_founders(self) -> int:
         return max(_FEWEST_FOUNDERS, _least_size(self.space.documents))
 
     def with_topics_among(self, pool: Sample, occasion: str = "") -> "Model":
         """With a further branch for each new subject that enough of these documents share."""
+        pool = pool.without_rare_copies(self.fewest_founders)
         space, settings = self.space.with_terms_of(pool.bags), self.reader.settings
         points, old = space.points(pool.bags), self.centroids.moved(self.space, space)
         coarse = settings.constants._replace(resolution=1, same_words=_KNOWN_SUBJECT)
@@ -104,7 +119,7 @@ class Model:
         topic = old.followed_by(new).place(points, settings.constants.least_fit)[0]
         founders = np.bincount(topic + 1, minlength=1 + len(old) + len(new))[1 + len(old) :]
         kinship = likeness(new.directions, old.directions)
-        cohesion = np.median(old.typical.sum(axis=1)) if len(old) else 0
+        cohesion = np.minimum(np.median(old.typical, axis=0), _AMPLE_FIT).sum() if len(old) else 0
         is_due = (founders >= self.fewest_founders) & (kinship < _KNOWN_SUBJECT).all(axis=1)
         due = np.flatnonzero(is_due & (new.typical.sum(axis=1) >= _LEAST_COHESION * cohesion))
         if not len(due):

@@ -70,24 +70,12 @@ class Tree:
     def renamed(self, id_: str, label: str) -> "Tree":
         """An empty label brings back the one that was found."""
         id_, label = self.merges.get(id_, id_), " ".join(label.split())
-        of_topics = {each.id: each.label for each in self.topics}
-        peers = (
-            of_topics if id_ in of_topics else {x.parent_id: x.parent_label for x in self.topics}
-        )
-        if id_ not in peers:
+        if not any(id_ in (each.id, each.parent_id) for each in self.topics):
             raise NotFoundError(f"There is no topic {id_!r}.")
-        if len(label) > MAX_LABEL_LENGTH:
-            raise InputError(f"A label has at most {MAX_LABEL_LENGTH} characters.")
+        if len(label) > MAX_LABEL_LENGTH or label.encode(errors="replace").decode() != label:
+            raise InputError(f"A label is valid text of at most {MAX_LABEL_LENGTH} characters.")
         names = {key: name for key, name in (self.names | {id_: label}).items() if name}
-        changed = replace(self, names=names)
-        shown = next(
-            each.label if each.id == id_ else each.parent_label
-            for each in changed.topics
-            if id_ in (each.id, each.parent_id)
-        )
-        if any(key != id_ and each.casefold() == shown.casefold() for key, each in peers.items()):
-            raise InputError(f"Another topic is called {shown!r}. Merge the two, or rename that.")
-        return changed
+        return replace(self, names=names)._with_distinct_labels()
 
     def merged(self, id_: str, other: str) -> "Tree":
         """The other's documents go to the first. Doing it twice changes nothing."""
@@ -104,7 +92,23 @@ class Tree:
         """The topics that were merged into this one stand alone again."""
         if (id_ := self.merges.get(id_, id_)) not in self.leaders:
             raise NotFoundError(f"There is no topic {id_!r}.")
-        return replace(self, merges={key: x for key, x in self.merges.items() if x != id_})
+        return replace(
+            self, merges={key: x for key, x in self.merges.items() if x != id_}
+        )._with_distinct_labels()
+
+    @property
+    def names_in_use(self) -> set[str]:
+        ids = {id_ for each in self.topics for id_ in (each.id, each.parent_id)}
+        return {name for id_, name in self.names.items() if id_ in ids}
+
+    def _with_distinct_labels(self) -> "Tree":
+        for peers in ({x[:2] for x in self.topics}, {x[2:] for x in self.topics}):
+            counts = Counter(label.casefold() for _, label in peers)
+            for label in (label for _, label in peers if counts[label.casefold()] > 1):
+                raise InputError(
+                    f"Two topics would be called {label!r}. Rename one, or merge them."
+                )
+        return self
 
 
 def inherited(groups: Sequence[int], former: Sequence[str]) -> dict[int, str]:

@@ -82,8 +82,8 @@ def english_tag(word: str, lower: str, in_lower_case: str | None) -> int:
     as_written = in_lower_case if word == lower else known.get(word)
     if word in ACRONYMS or (not in_lower_case and as_written == "NNP"):
         return NOUN
-    if as_written == "FW" and 1 < len(word) <= 3 and word == lower:
-        return LINK  # a foreign "und" or "de"
+    if as_written == "FW" and 1 < len(word) <= 3 and word == lower != "non":
+        return LINK  # a foreign "und" or "de"; "non" is an English prefix
     # Titles raise every word, so a capital makes a name only of what has no other use.
     tag = _PENN.get(in_lower_case or as_written or "", NOUN)
     if tag in (PARTICIPLE, ADVERB) and as_written == "NNP" and not lower.endswith(("ed", "ly")):

@@ -93,7 +93,7 @@ def test_no_other_route_of_the_engine_is_reachable(proxied, index, path):
     "name", ["a?q=b#", "a%2F_doc", "a\r\nX: y", "a b;c", "a\\..\\b", "<a/../_cat/indices?>", "\0"]
 )
 def test_a_crafted_index_name_stays_one_name(proxied, name):
-    direct = proxied.request("POST", f"/{quote(name, safe='')}/_search", clustered())
+    direct = proxied.request("POST", f"/{quote(name, safe='')}/_search", clustered({"size": 100}))
     lines = f"{json.dumps({'index': name})}\n{json.dumps({'ext': {'products': {}}})}\n"
     (item,) = proxied.json("POST", "/_msearch", lines.encode())["responses"]
     assert {direct.status, item["status"]} <= {400, 404}

@@ -120,7 +120,7 @@ def _ordered(matches: Matches, options: ProductOptions, after: Any) -> Json:
     else:
         order = options.sort(matches.body)
         place = None if after is None else Place.after(after, len(order))
-        source = Walk(matches, order, options.choice(matches.body))
+        source = Walk(matches, order, options.choice(matches.body), options.is_by_price)
         rows = source.rows(place, start + size)
     # One row is read even for no hits, since the facets come with it.
     page = list(islice(rows, start + size or 1))[start : start + size]

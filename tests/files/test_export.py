@@ -4,14 +4,16 @@ import json
 import duckdb
 import pytest
 
-from tests.support.shop import TITLES, generated, titled
+from clustercar.files import writers
+from clustercar.files.spreadsheets import as_text
+from tests.support.shop import TITLES, Shop, generated, titled
 
 ODD = {"title": '=1+1 Köllmar, "K"', "gtin": "0400000000022", "price": -9.5, "brand": ["a", "b"]}
 
 
-@pytest.fixture
-def shop(new_shop):
-    shop = new_shop().create(titled(TITLES) | {"007": ODD})
+@pytest.fixture(scope="module")
+def shop(engine, clustercar, module_name):
+    shop = Shop(engine, clustercar, module_name()).create(titled(TITLES) | {"007": ODD})
     shop.put_raw({"half": '{"title": "cut \\ud83d", "price": 3}'})
     shop.cluster("--price-field", "price")
     return shop
@@ -33,6 +35,27 @@ def test_text_stays_text_in_a_csv(shop, tmp_path):
     odd = rows["'007"]
     assert [odd[key] for key in ODD] == [f"'{ODD['title']}", "'0400000000022", "-9.5", '["a","b"]']
     assert rows["k1"]["clustercar.id"].removeprefix("'") == shop.ids()["k2"]
+
+
+def test_codes_that_look_like_dates_or_powers_stay_text():
+    codes, words = ["MAR1", "12-Dec", "1E+5", "3/4"], ["Marvel 1", "May", "12 Decks", "17"]
+    assert [as_text(each) for each in codes + words] == [f"'{each}" for each in codes] + words
+
+
+@pytest.mark.parametrize("format_", ["csv", "parquet"])
+def test_a_column_that_shows_late_is_a_column_of_every_row(tmp_path, monkeypatch, format_):
+    monkeypatch.setattr(writers, "_ROWS_AT_ONCE", 1)
+    rows = [{"_id": "a", "size": 4, "note": 'x\r\n"y"'}, {"_id": "b", "size": "L", "late": "z"}]
+    writers.write_file(path := tmp_path / f"offers.{format_}", format_, rows)
+    table = duckdb.sql(f"FROM '{path}'")
+    assert table.columns == ["_id", "size", "note", "late"]
+    assert table.fetchall() == [("a", "4", 'x\r\n"y"', None), ("b", "L", None, "z")]
+
+
+def test_a_private_file_stays_private(tmp_path):
+    (path := tmp_path / "offers.csv").touch(0o600)
+    writers.write_file(path, "csv", [])
+    assert (path.stat().st_mode & 0o777, path.read_text("utf-8-sig")) == (0o600, "_id\n")
 
 
 def test_parquet_has_types_and_products(shop, tmp_path):

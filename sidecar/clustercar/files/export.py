@@ -1,6 +1,7 @@
 """The export job: the offers of an index with their ids, or its products, into a file."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from clustercar.catalogue.state.views import view_of
@@ -37,7 +38,7 @@ def export(
         nonlocal count
         progress("Exporting", -count, total)
         count = 0
-        for hits in scan(engine, name, {}):
+        for hits in _read_ahead(scan(engine, name, {})):
             for hit in hits:
                 place = {"_index": hit["_index"]} if len(indices) > 1 else {}
                 row = {"_id": hit["_id"]} | place | hit.get("_source", {})
@@ -47,6 +48,15 @@ def export(
 
     retrying(lambda: write_file(path, format_, documents()), engine.attempts)
     return count
+
+
+def _read_ahead(pages: Iterator[list[Json]]) -> Iterator[list[Json]]:
+    """The engine makes the next page while this one is written."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, pages, [])
+        while page := coming.result():
+            coming = pool.submit(next, pages, [])
+            yield page
 
 
 def _with_price_columns(record: Json) -> Json:

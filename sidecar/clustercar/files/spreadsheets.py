@@ -5,7 +5,11 @@ import re
 ENCODING = "utf-8-sig"
 """The byte-order mark tells Excel the encoding."""
 # What a spreadsheet would run as a formula, or read as a number or date and save in another form.
-_NOT_KEPT_AS_TEXT = re.compile(r"\s*['=+\-@]|[\t\r]|(0\d+|\d{12,}|\d+([eE.,:/-]\d+)+)$")
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)"
+_NOT_KEPT_AS_TEXT = re.compile(
+    r"\s*['=+\-@]|[\t\r]|(?:0\d+|\d{12,}|\d+(?:(?:[eE][-+]?|[.,:/-])\d+)+"
+    rf"|\d\d?[ -]?{_MONTH}(?:[ -]?\d+)?|{_MONTH}[ -]?\d+)$"
+)
 
 
 def as_text(cell: str) -> str:

@@ -3,11 +3,12 @@
 import csv
 import glob
 import json
+import shutil
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, Any
 
 import duckdb
 import orjson
@@ -17,7 +18,8 @@ from clustercar.errors import InputError
 from clustercar.files.spreadsheets import ENCODING, as_text
 
 MAX_COLUMNS = 2_000
-_LARGEST_EXACT = 2**53
+_LARGEST_EXACT, _LARGEST_DOCUMENT = 2**53, 2**28
+_ROWS_AT_ONCE = 2_000
 Columns = dict[str, set[type]]
 
 
@@ -26,6 +28,8 @@ def write_file(path: Path, format_: str, documents: Iterable[Json]) -> None:
         with TemporaryDirectory(prefix=".clustercar-", dir=path.parent) as folder:
             unfinished = Path(folder, "unfinished")
             WRITERS[format_](unfinished, documents)
+            if path.exists():  # Whoever was kept from reading it still is.
+                shutil.copymode(path, unfinished)
             unfinished.replace(path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
@@ -47,15 +51,40 @@ def _encoded(value: Any, errors: str) -> bytes:
 
 
 def _csv(path: Path, documents: Iterable[Json]) -> None:
-    columns = _spooled(spool := path.with_name("rows"), documents)
-    with spool.open("rb") as rows, path.open("w", encoding=ENCODING, newline="") as file:
+    """In one pass, unless a column shows only after the first rows have been written."""
+    csv.field_size_limit(_LARGEST_DOCUMENT)
+    columns: Columns = {"_id": {str}}
+    header: list[str] = []
+    with _opened(path, "w") as file:
         writer = csv.writer(file)
-        writer.writerow(map(as_text, columns))
-        writer.writerows(map(_cell, map(row.get, columns)) for row in map(orjson.loads, rows))
+        for rows in _flat_batches(documents, columns):
+            if not header:
+                writer.writerow(header := [*map(as_text, columns)])
+            cells = (_cells([row.get(name) for row in rows]) for name in columns)
+            writer.writerows(zip(*cells, strict=True))
+    if len(header) < len(columns):
+        with _opened(path.rename(path.with_name("rows")), "r") as short, _opened(path, "w") as file:
+            writer = csv.writer(file)
+            writer.writerow(map(as_text, columns))
+            written = islice(csv.reader(short), 1, None)
+            writer.writerows(row + [""] * (len(columns) - len(row)) for row in written)
+
+
+def _opened(path: Path, mode: str) -> IO[str]:
+    return path.open(mode, encoding=ENCODING, errors="replace", newline="")
 
 
 def _parquet(path: Path, documents: Iterable[Json]) -> None:
-    columns = _spooled(spool := path.with_name("rows"), documents)
+    columns: Columns = {"_id": {str}}
+
+    def typed() -> Iterator[Json]:
+        for rows in _flat_batches(documents, columns):
+            for name, kinds in columns.items():
+                kinds.update({type(row[name]) for row in rows if name in row})
+            yield from rows
+
+    # The columns and their types come first, and only the last document may settle them.
+    _ndjson(spool := path.with_name("rows"), typed(), "replace")
     if len({name.casefold() for name in columns}) < len(columns):
         raise InputError(
             "Two fields differ only in letter case, which Parquet's writer refuses. Use NDJSON."
@@ -67,29 +96,20 @@ def _parquet(path: Path, documents: Iterable[Json]) -> None:
             columns=types,
             format="newline_delimited",
             hive_partitioning=False,
-            maximum_object_size=2**28,
+            maximum_object_size=_LARGEST_DOCUMENT,
         )
         rows.write_parquet(str(path))
 
 
-def _spooled(spool: Path, documents: Iterable[Json]) -> Columns:
-    """A table names its columns first, and only the last document may show the last of them."""
-    columns: Columns = {"_id": {str}}
-    seen: set[tuple[str, type]] = set()
-
-    def flat() -> Iterator[Json]:
-        for document in documents:
-            row = _flattened(document, "", {})
-            if not seen.issuperset(kinds := [*zip(row, map(type, row.values()), strict=True)]):
-                seen.update(kinds)
-                for name, kind in kinds:
-                    columns.setdefault(name, set()).add(kind)
-            if len(columns) > MAX_COLUMNS:
-                raise InputError(f"The documents have over {MAX_COLUMNS:,} fields. Use NDJSON.")
-            yield row
-
-    _ndjson(spool, flat(), "replace")
-    return columns
+def _flat_batches(documents: Iterable[Json], columns: Columns) -> Iterator[list[Json]]:
+    """Before each, `columns` gains the names that it brings."""
+    remaining = iter(documents)
+    while rows := [_flattened(each, "", {}) for each in islice(remaining, _ROWS_AT_ONCE)]:
+        for name in dict.fromkeys(chain.from_iterable(rows)):
+            columns.setdefault(name, set())
+        if len(columns) > MAX_COLUMNS:
+            raise InputError(f"The documents have over {MAX_COLUMNS:,} fields. Use NDJSON.")
+        yield rows
 
 
 def _flattened(document: Json, prefix: str, row: Json) -> Json:
@@ -105,10 +125,13 @@ def _flattened(document: Json, prefix: str, row: Json) -> Json:
     return row
 
 
-@lru_cache(maxsize=4_096, typed=True)
-def _cell(value: Any) -> Any:
-    is_a_code = type(value) is int and value >= 10**11  # A spreadsheet would round it.
-    return as_text(str(value)) if is_a_code or isinstance(value, str) else value
+def _cells(values: list[Any]) -> list[Any]:
+    """Of one column, whose values mostly repeat. A spreadsheet would round a long whole number."""
+    texts = (
+        each for each in {*values} if type(each) is str or (type(each) is int and each >= 1e11)
+    )
+    marked = {each: cell for each in texts if (cell := as_text(str(each))) is not each}
+    return [*map(marked.get, values, values)] if marked else values
 
 
 def _sql_type(kinds: set[type]) -> str:

@@ -12,7 +12,11 @@ from clustercar.demo.exhibits import exhibit
 from clustercar.errors import InputError
 from clustercar.files import workbooks
 from clustercar.files.formats import read
+from clustercar.files.index import Existing
+from clustercar.files.layout import layouts_of
 from clustercar.files.source import Rejection, Source
+from clustercar.files.survey import survey
+from clustercar.progress import silent
 
 FEEDS = Path(__file__).parent / "feeds"
 GOOGLE = 'xmlns:g="http://base.google.com/ns/1.0"'
@@ -172,6 +176,50 @@ def test_several_feeds_are_several_merchants(new_shop, clustercar):
         ("north", 49.9, "EUR"),
         ("south", 1189, "USD"),
     )
+
+
+def documents(folder, files, named=(), existing=None, **options):
+    """As they would be sent, with each file as a merchant."""
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    sources = [Source(folder / name, merchant=name, **options) for name in files]
+    surveys = {each: survey(each, read(each), named, silent) for each in sources}
+    layouts = layouts_of(surveys, named, existing)
+    return [each.document(row.fields)[0] for each in layouts for row in read(each.source)]
+
+
+@pytest.mark.parametrize("named", [(), ("price",), ("Variant Price",)])
+def test_a_shopify_merchant_shares_the_fields_of_a_google_one(tmp_path, named):
+    files = {name: (FEEDS / name).read_text() for name in ("shopify.csv", "google.xml")}
+    offers = documents(tmp_path, files, named)
+    assert {(type(each["title"]), type(each["price"])) for each in offers} == {(str, float)}
+    assert (offers[1]["brand"], offers[1]["gtin"]) == ("Korvel", "4012345000665")
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_no_merchants_columns_shut_out_anothers_offers(tmp_path, step):
+    files = {
+        "a.xml": "<rss><item><id>1</id><price>9.50 EUR</price><weight>1.25</weight>"
+        "<shipping><country>DE</country></shipping></item></rss>",
+        "b.tsv": "id\tprice\tweight\tshipping\n1\ton request\t2 kg\tDE:::0\n",
+    }
+    a, b = documents(tmp_path, dict([*files.items()][::step]))[::step]
+    assert (a["price"], b["price_text"], "price" in b) == (9.5, "on request", False)
+    assert (a["weight"], b["weight"]) == ("1.25", "2 kg")
+    parts, text = ("shipping_parts", "shipping") if step < 0 else ("shipping", "shipping_text")
+    assert (a[parts], b[text]) == ({"country": "DE"}, "DE:::0")
+
+
+def test_a_bare_amount_has_the_currency_of_its_row_or_else_of_the_load(tmp_path):
+    files = {"a.csv": "id,price,Currency\n1,5 USD,\n2,50,sek\n3,5,\n"}
+    offers = documents(tmp_path, files, currency="EUR")
+    assert [each["price_currency"] for each in offers] == ["USD", "SEK", "EUR"]
+
+
+def test_a_days_few_prices_are_read_as_the_index_has_them(tmp_path):
+    files = {"a.csv": "id;price\n1;on request\n2;sold out\n3;19,99\n"}
+    offers = documents(tmp_path, files, existing=Existing({"price": "double"}, False))
+    assert [each.get("price") for each in offers] == [None, None, 19.99]
 
 
 @pytest.mark.modules

@@ -1,6 +1,7 @@
 """`clustercar load`."""
 
 import codecs
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from clustercar.cli.shared import connect, json_option, print_json, progress_bar
 from clustercar.files.index import KINDS
 from clustercar.files.load import LoadReport, load
 from clustercar.files.source import FORMATS, Source
+from clustercar.text.amounts import currency_code
 
 _PROBLEMS_SHOWN = 20
 
@@ -30,6 +32,12 @@ def _character(context: click.Context, option: click.Parameter, text: str | None
     if text and (len(text) > 1 or text in "\r\n"):
         raise click.BadParameter("Give one character.")
     return text
+
+
+def _currency(context: click.Context, option: click.Parameter, text: str) -> str:
+    if text and not re.fullmatch("[A-Z]{3}", currency_code(text)):
+        raise click.BadParameter("Give an ISO code, such as EUR.")
+    return currency_code(text)
 
 
 def dialect_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -67,6 +75,9 @@ def dialect_options(command: Callable[..., None]) -> Callable[..., None]:
     multiple=True,
     metavar="COLUMN",
     help="Store it as a number; may repeat.  [default: columns that look like prices]",
+)
+@click.option(
+    "--currency", default="", metavar="CODE", callback=_currency, help="Of prices that name none."
 )
 @dialect_options
 @click.option("--shards", type=click.IntRange(1, 1024), default=1, help="Of a new index.")

@@ -15,10 +15,10 @@ from clustercar.engine.mapping import refresh
 from clustercar.engine.overlap import overlapped
 from clustercar.files.formats import read
 from clustercar.files.index import create_index, existing_index
-from clustercar.files.layout import Layout
-from clustercar.files.source import FileRow, Rejection, Source
+from clustercar.files.layout import Layout, layouts_of
+from clustercar.files.source import Source
 from clustercar.files.spool import Spool
-from clustercar.files.survey import record_id, survey
+from clustercar.files.survey import survey
 from clustercar.names import PRODUCT_ID
 from clustercar.progress import Progress, silent
 
@@ -68,20 +68,20 @@ def load(
 ) -> LoadReport:
     """Every file is checked before any is written."""
     existing = existing_index(engine, index, append)
-    mapped, layouts = dict(existing.types) if existing else {}, []
     with TemporaryFile() as scratch:
         spools = [Spool(scratch) for _ in sources]
-        for source, spool in zip(sources, spools, strict=True):
-            found = survey(source, spool.keeping(read(source)), price_fields, progress)
-            is_strict = bool(existing and existing.is_strict)
-            layouts.append(Layout.of(source, found, price_fields, mapped, is_strict))
-            mapped = layouts[-1].types | mapped
+        surveys = {
+            source: survey(source, read(source), price_fields, progress, spool.keep)
+            for source, spool in zip(sources, spools, strict=True)
+        }
+        layouts = layouts_of(surveys, price_fields, existing)
         prices = list(dict.fromkeys(name for each in layouts for name in each.price_fields))
         if existing is None:
             create_index(engine, index, kind, prices, shards)
         columns = list(dict.fromkeys(name for each in layouts for name in each.names.values()))
         report = LoadReport(index, existing is None, columns, prices)
-        _write(engine, layouts, spools, report, PRODUCT_ID in mapped and append, progress)
+        is_clustered = append and existing is not None and PRODUCT_ID in existing.types
+        _write(engine, layouts, spools, report, is_clustered, progress)
     refresh(engine, index)
     return report
 
@@ -99,20 +99,20 @@ def _write(
     def actions() -> Iterator[bytes]:
         for layout, spool in zip(layouts, spools, strict=True):
             file = f"{layout.source.path.name}, " * (len(layouts) > 1)
-            for id_, record in _identified(layout, spool, report, file):
-                document, unread = layout.document(record.fields)
+            for place, id_, fields in _identified(layout, spool, report, file):
+                document, unread = layout.document(fields)
                 report.unread_prices += len(unread)
                 for text in unread:
-                    report.note(record.place, f"loaded without a price: {text[:40]!r} is no amount")
+                    report.note(place, f"loaded without a price: {text[:40]!r} is no amount")
                 try:
                     action = bulk.action("index", {"_index": index, "_id": id_})
                     action += orjson.dumps(
                         document, default=float, option=orjson.OPT_APPEND_NEWLINE
                     )
                 except orjson.JSONEncodeError as error:
-                    report.reject(record.place, f"it cannot be sent as JSON ({error})")
+                    report.reject(place, f"it cannot be sent as JSON ({error})")
                 else:
-                    places.append(record.place)
+                    places.append(place)
                     yield action
 
     def write(batch: list[bytes]) -> tuple[list[Json], int]:
@@ -148,26 +148,23 @@ def _stamped(engine: Engine, actions: list[bytes]) -> tuple[list[bytes], int]:
 
 def _identified(
     layout: Layout, rows: Spool, report: LoadReport, file: str
-) -> Iterator[tuple[str, FileRow]]:
+) -> Iterator[tuple[str, str, Json]]:
     """The rows to write. Of those with one id, the first is kept."""
     first_places: dict[str, str] = {}
     copies: Counter[str] = Counter()
     source, found = layout.source, layout.survey
-    for record in rows:
-        record = record._replace(place=file + record.place) if file else record
-        id_ = record if isinstance(record, Rejection) else record_id(source, record)
-        if isinstance(id_, Rejection):
-            report.reject(*id_)
-            continue
-        assert isinstance(record, FileRow)
-        if hash(id_) not in found.repeated:
-            yield id_, record
+    for place, id_, fields in rows:
+        place = file + place
+        if fields is None:
+            report.reject(place, id_)
+        elif hash(id_) not in found.repeated:
+            yield place, id_, fields
         elif source.id_field is None:
             copies[id_] += 1
-            yield (id_ if copies[id_] == 1 else f"{id_}-{copies[id_]}"), record
+            yield place, (id_ if copies[id_] == 1 else f"{id_}-{copies[id_]}"), fields
         elif id_ in first_places:
             report.repeated += 1
-            report.note(record.place, f"id {id_!r} repeats that of {first_places[id_]}")
+            report.note(place, f"id {id_!r} repeats that of {first_places[id_]}")
         else:
-            first_places[id_] = record.place
-            yield id_, record
+            first_places[id_] = place
+            yield place, id_, fields

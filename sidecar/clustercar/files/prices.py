@@ -37,14 +37,17 @@ class Column:
     ambiguous: dict[str, tuple[str, str]] = field(default_factory=dict)
     """By currency, the first place and value that allow either."""
     has_currencies: bool = False
+    has_objects: bool = False
 
     def see(self, place: str, value: Any) -> None:
-        if value is None or value == "":
+        if value is None or value in ("", []):
             return
-        if isinstance(value, (dict, list, bool)):
-            self.others += 1
-        elif not isinstance(value, str):
-            self.amounts += 1
+        if not isinstance(value, str):
+            first = value[0] if isinstance(value, list) and value else value
+            self.has_objects |= isinstance(first, dict)
+            is_other = isinstance(value, (dict, list, bool))
+            self.others += is_other
+            self.amounts += not is_other
         elif len(value) > LONGEST or not (amount := parse_amount(value)):
             self.others += 1
         else:
@@ -63,6 +66,11 @@ class Column:
         return " ".join(_NAME_WORD.findall(self.name)).lower()
 
     @property
+    def is_flat(self) -> bool:
+        """Whether it is known to hold something other than objects."""
+        return bool(self.amounts or self.others) and not self.has_objects
+
+    @cached_property
     def named_as_price(self) -> bool:
         return bool(_PRICE_NAME.search(self.words))
 
@@ -96,11 +104,11 @@ def price_of(
     value: Any, marks: Mapping[str, str], mark: str | None = None
 ) -> tuple[float, str] | None:
     """The amount and its currency. `mark` is the user's own word for all of them."""
-    if isinstance(value, (dict, list, bool)):
-        return None
     if not isinstance(value, str):
-        return (float(value), "") if abs(value) < 1e300 else None
+        is_amount = not isinstance(value, (dict, list, bool)) and abs(value) < 1e300
+        return (float(value), "") if is_amount else None
     if len(value) > LONGEST or not (amount := parse_amount(value)):
         return None
-    only = next(iter(amount.readings.values()))
-    return amount.readings.get(mark or marks.get(amount.currency, "."), only), amount.currency
+    readings = amount.readings
+    reading = readings.get(mark or marks.get(amount.currency, "."))
+    return next(iter(readings.values())) if reading is None else reading, amount.currency

@@ -15,10 +15,28 @@ _OF_A_VARIANT = re.compile(
 )
 _CODE = re.compile("(variant )?(sku|barcode)", re.I)
 _NO_OPTION = "Default Title"
+_GOOGLES_NAMES = {
+    "title": "title",
+    "vendor": "brand",
+    **dict.fromkeys(("variant price", "price"), "price"),
+    **dict.fromkeys(("variant barcode", "barcode"), "gtin"),
+    **dict.fromkeys(("body (html)", "description"), "description"),
+}
 
 
 def is_export(header: list[str]) -> bool:
     return any(map(_HANDLE.fullmatch, header)) and any(map(_OPTION.fullmatch, header))
+
+
+def common_names(columns: list[str]) -> dict[str, str]:
+    """Beside other merchants' offers, an export's must have their price in the same field."""
+    names: dict[str, str] = {}
+    for column in columns if is_export(columns) else ():
+        name = _GOOGLES_NAMES.get(column.casefold())
+        others = (each.casefold() for each in (*columns, *names.values()) if each != column)
+        if name and name not in others:
+            names[column] = name
+    return names
 
 
 def offers_of(

@@ -49,6 +49,8 @@ class Source:
     sheet: str | None = None
     merchant: str | None = None
     """Its name goes before each id, and onto each offer that names no shop."""
+    currency: str = ""
+    """Of the amounts that name none."""
 
     @property
     def gzipped(self) -> bool:

@@ -2,13 +2,10 @@
 
 import pickle
 from collections.abc import Iterator
-from itertools import islice
 from typing import IO
 
 from clustercar.errors import InputError
-from clustercar.files.source import FileRow, Rejection
-
-_ROWS_AT_ONCE = 200
+from clustercar.files.survey import Checked
 
 
 class Spool:
@@ -16,21 +13,18 @@ class Spool:
         """`file` is an unnamed temporary one, so nothing but our own pickles is ever loaded."""
         self._file, self._starts = file, list[int]()
 
-    def keeping(self, rows: Iterator[FileRow | Rejection]) -> Iterator[FileRow | Rejection]:
-        while some := list(islice(rows, _ROWS_AT_ONCE)):
-            self._starts.append(self._file.tell())
-            try:
-                pickle.dump([(*row,) for row in some], self._file, pickle.HIGHEST_PROTOCOL)
-                self._file.flush()
-            except OSError as error:
-                raise InputError(
-                    f"Cannot keep the rows in a temporary file: {error.strerror}. Set TMPDIR to "
-                    "a folder with room for them."
-                ) from error
-            yield from some
+    def keep(self, rows: list[Checked]) -> None:
+        self._starts.append(self._file.tell())
+        try:
+            pickle.dump(rows, self._file, pickle.HIGHEST_PROTOCOL)
+            self._file.flush()
+        except OSError as error:
+            raise InputError(
+                f"Cannot keep the rows in a temporary file: {error.strerror}. Set TMPDIR to "
+                "a folder with room for them."
+            ) from error
 
-    def __iter__(self) -> Iterator[FileRow | Rejection]:
+    def __iter__(self) -> Iterator[Checked]:
         for start in self._starts:
             self._file.seek(start)
-            for place, rest in pickle.load(self._file):
-                yield Rejection(place, rest) if isinstance(rest, str) else FileRow(place, rest)
+            yield from pickle.load(self._file)

@@ -1,15 +1,16 @@
 """A first pass over the file, so that what is wrong with all of it stops the load unwritten."""
 
 from array import array
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from hashlib import blake2b
-from itertools import filterfalse
+from itertools import chain, filterfalse, islice
 
 import numpy as np
 import orjson
 
+from clustercar.engine.client import Json
 from clustercar.errors import InputError
 from clustercar.files.prices import Column
 from clustercar.files.source import FileRow, Rejection, Source
@@ -18,6 +19,9 @@ from clustercar.progress import Progress
 MAX_COLUMNS = 490
 """Each column takes two of the 1,000 fields that an index may have."""
 MAX_ID_BYTES = 512
+_ROWS_AT_ONCE = 200
+Checked = tuple[str, str, Json | None]
+"""A row's place, id and fields; or its place, why it is rejected, and None."""
 
 
 @dataclass(frozen=True)
@@ -33,25 +37,28 @@ def survey(
     records: Iterable[FileRow | Rejection],
     price_fields: Collection[str],
     progress: Progress,
+    keep: Callable[[list[Checked]], None] = lambda _: None,
 ) -> Survey:
     columns: dict[str, Column] = {}
     hashes = array("q")
     named = {name.casefold() for name in price_fields}
     settled: set[str] = set()  # Columns that can no longer turn out to hold prices.
-    rows, first_rejection = 0, None
-    for rows, record in enumerate(records, 1):
-        if rows % 2_000 == 0:
-            progress("Checking", 2_000, None)
-        if isinstance(record, Rejection):
-            first_rejection = first_rejection or record
-            continue
-        if isinstance(id_ := record_id(source, record), str):
-            hashes.append(hash(id_))
-        for name in filterfalse(settled.__contains__, record.fields):
+    rows, first_rejection, remaining = 0, None, iter(records)
+    while some := list(islice(remaining, _ROWS_AT_ONCE)):
+        read = [each for each in some if isinstance(each, FileRow)]
+        if not read:
+            first_rejection = first_rejection or next(e for e in some if isinstance(e, Rejection))
+        keep(checked := [_checked(source, each) for each in some])
+        hashes.extend([hash(id_) for _, id_, fields in checked if fields is not None])
+        names = dict.fromkeys(chain.from_iterable([fields for _, fields in read]))
+        for name in filterfalse(settled.__contains__, names):
             column = columns.get(name) or columns.setdefault(name, Column(name))
-            column.see(record.place, record.fields[name])
+            for place, fields in read:
+                column.see(place, fields.get(name))
             if column.others and not column.named_as_price and name.casefold() not in named:
                 settled.add(name)
+        rows += len(some)
+        progress("Checking", len(some), None)
         if len(columns) > MAX_COLUMNS:
             raise InputError(f"{source.path} has over {MAX_COLUMNS} columns. Keep fewer.")
     if not columns:
@@ -70,7 +77,14 @@ class NoIdsError(InputError):
     """The file lacks the id column."""
 
 
-def record_id(source: Source, record: FileRow) -> str | Rejection:
+def _checked(source: Source, record: FileRow | Rejection) -> Checked:
+    if isinstance(record, Rejection):
+        return *record, None
+    id_ = _record_id(source, record)
+    return (record.place, id_, record.fields) if isinstance(id_, str) else (*id_, None)
+
+
+def _record_id(source: Source, record: FileRow) -> str | Rejection:
     fields, shop = record.fields, f"{source.merchant}:" if source.merchant else ""
     if source.id_field is None:
         content = repr(sorted(fields.items())).encode()
@@ -78,14 +92,15 @@ def record_id(source: Source, record: FileRow) -> str | Rejection:
     value = fields.get(source.id_field)
     if value is None:
         value = next((fields[name] for name in fields if source.is_id(name)), None)
-    if isinstance(value, (float, Decimal)) and abs(float(value)) < 2**53 and not value % 1:
-        value = int(value)  # A table with gaps stores whole numbers as floats.
-    if value is None or not str(value).strip():
+    if type(value) is not str:
+        if isinstance(value, (float, Decimal)) and abs(float(value)) < 2**53 and not value % 1:
+            value = int(value)  # A table with gaps stores whole numbers as floats.
+        if value is not None and type(value) is not int:
+            shown = orjson.dumps(value, default=str).decode()[:40]
+            return Rejection(record.place, f"its id {shown} is neither text nor a whole number")
+        value = "" if value is None else str(value)
+    if not (value := value.strip()):
         return Rejection(record.place, f"its {source.id_field!r} is empty")
-    if type(value) not in (str, int):
-        shown = orjson.dumps(value, default=str).decode()[:40]
-        return Rejection(record.place, f"its id {shown} is neither text nor a whole number")
-    id_ = shop + str(value).strip()
-    if len(id_.encode(errors="replace")) > MAX_ID_BYTES:
+    if len((id_ := shop + value).encode("utf-8", "replace")) > MAX_ID_BYTES:
         return Rejection(record.place, f"its id is longer than {MAX_ID_BYTES} bytes")
     return id_

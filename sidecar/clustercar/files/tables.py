@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, dropwhile, islice
+from itertools import chain, compress, dropwhile, islice
 
 from clustercar.engine.client import Json
 from clustercar.errors import InputError
@@ -55,7 +55,7 @@ def _records(
                 place, f"a spreadsheet has rounded a long code to {rounded}. Export it as text"
             )
         else:
-            fields: Json = {name: c for name, c in zip(names, cells, strict=False) if c}
+            fields: Json = dict(compress(zip(names, cells, strict=False), cells))
             for listed in repeated and repeated & fields.keys():
                 fields[listed] = [
                     c for name, c in zip(names, cells, strict=False) if c and name == listed

@@ -106,8 +106,9 @@ def test_the_cursor_gives_each_product_once_and_in_order(sidecar, shop, order, f
 
 
 def test_pages_by_offers_go_on_past_the_longest_list(engine, shop, monkeypatch):
+    monkeypatch.setattr(sizes, "_SHORT_LIST", 20)
     monkeypatch.setattr(sizes, "_LARGEST_LIST", 30)
-    hits = pages(lambda body: search(engine, shop[0], body, {}, {"order": "offers"}), BODY, 11)
+    hits = pages(lambda body: search(engine, shop[0], body, {}, {"order": "offers"}), BODY, 4)
     assert_ordered(hits, shop[1], RANKS["offers"])
 
 

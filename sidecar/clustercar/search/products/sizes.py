@@ -22,7 +22,7 @@ from clustercar.search.products.matches import (
 )
 from clustercar.search.products.walking import NO_PLACE, Place, Walk, row_of
 
-_LARGEST_LIST, _EVERY_PRODUCT = 10_000, 1_000_000
+_SHORT_LIST, _LARGEST_LIST, _EVERY_PRODUCT = 1_000, 10_000, 1_000_000
 _SIZES = "clustercar_sizes"
 _ANY_ORDER = ["_seq_no"]  # OpenSearch fails where search_after begins with null.
 Standing = tuple[int, str]
@@ -56,6 +56,10 @@ class Sizes:
             yield from (row | {"sort": [1, *row["sort"]]} for row in loose)
 
     def _following(self, last: Standing | None, rank: int, wanted: int) -> list[Standing]:
+        if last and rank > _SHORT_LIST:  # Far down, many tie: the next few ids may fill the page.
+            near = islice(self._by_id(last[1]), _SHORT_LIST)
+            if len(found := [each for each in near if each[0] == last[0]]) >= wanted > 0:
+                return found[:wanted]
         # Some spare, for products that have moved up since the last page.
         size = rank + 2 * wanted + 1
         if size <= _LARGEST_LIST or not wanted:
@@ -72,7 +76,7 @@ class Sizes:
 
     def _by_id(self, after: str) -> Iterator[Standing]:
         """Counts are exact in this order, whatever the shards."""
-        size = 1_000
+        size = _SHORT_LIST
         while True:
             later = {"range": {PRODUCT_ID: {"gt": after}}}
             listed, _ = self._listed({"size": size, "order": {"_key": "asc"}}, later)

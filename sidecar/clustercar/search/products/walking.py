@@ -137,7 +137,7 @@ class Walk:
     def _offers(self, place: Place | None, size: int) -> list[Json]:
         sort = [*self._order, *_TIE_BREAKS]
         self._needs_ids |= bool(place and place.address)
-        body = self._lean(self._needs_ids) | {"sort": sort, "size": min(size, self._largest)}
+        body: Json = self._lean(self._needs_ids) | {"sort": sort, "size": min(size, self._largest)}
         if place:  # From just before it, so that those which tie with it are not lost.
             body["search_after"] = [*place.values[:-1], place.values[-1] - 1]
         if not self.reply:

@@ -6,6 +6,7 @@ import pytest
 
 from clustercar.catalogue.indices import summary_index
 from clustercar.engine.client import index_path
+from clustercar.engine.mapping import exists
 from tests.support.shop import TITLES, Shop, generated
 
 COLUMNS = ("merchant", "brand", "gtin", "mpn", "price", "currency", "stock", "left", "colour")
@@ -93,6 +94,24 @@ def test_a_record_is_made_by_the_offers_vote(shop, sidecar, tmp_path):
     tenant = shop.alias(f"{shop.name}-tenant", filter={"term": {"merchant": "a"}})
     assert sidecar.json("GET", route + tenant.name)["record"] is None
     shop.engine.call("DELETE", index_path(shop.name, "_alias", tenant.name))
+
+
+def test_no_record_tells_of_offers_that_an_alias_hides(new_shop, own_name, sidecar):
+    shop = new_shop().create({id_: kettle(id_) for id_ in KETTLES}, PROPERTIES)
+    stocked = shop.alias(own_name("stocked"), filter={"range": {"left": {"gt": 0}}})
+    stocked.cluster()
+    route = f"/_clustercar/offers?product={shop.ids()['k1']}&index={stocked.name}"
+    assert sidecar.json("GET", route)["record"]["offers"] == 4
+    shop.update("k2", left=0)
+    assert sidecar.json("GET", route)["record"] is None
+
+
+def test_a_filtered_alias_that_moves_to_a_copy_does_not_name_its_records(new_shop, own_name):
+    shop = new_shop().create({id_: kettle(id_) for id_ in KETTLES}, PROPERTIES)
+    tenant = shop.alias(own_name("tenant"), filter={"term": {"merchant": "a"}})
+    copying = "--into", own_name("copy"), "--alias", tenant.name
+    shop.commands.json("cluster", shop.name, "--field", "title", *copying)
+    assert not exists(shop.engine, summary_index(tenant.name))
 
 
 def test_a_change_of_stock_currency_or_colour_reaches_the_record_and_moves_no_offer(shop):

@@ -83,7 +83,9 @@ def offers() -> Response:
     recipe = _recipe_or_guess(engine, asked.index, view)
     page = asked.product, asked.start, asked.size
     found = browse.product_offers(engine, asked.index, *page, recipe.shown_fields)
-    found["record"] = view and _record(engine, view, asked.product)
+    record = view and _record(engine, view, asked.product)
+    # An offer may have left the alias's filter since the last run.
+    found["record"] = record if record and record["offers"] <= found["product"]["offers"] else None
     return json_reply(found | {"title_fields": recipe.fields, "columns": recipe.shown_fields})
 
 

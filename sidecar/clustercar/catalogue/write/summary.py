@@ -10,7 +10,7 @@ from clustercar.catalogue.indices import summary_index
 from clustercar.catalogue.ledger.ledger import Ledger
 from clustercar.catalogue.read.analysis import OURS, STANDARD
 from clustercar.catalogue.state.catalogue import Catalogue
-from clustercar.catalogue.state.views import View
+from clustercar.catalogue.state.views import View, view_of
 from clustercar.catalogue.write.records import mapping, records
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, Json
@@ -55,14 +55,17 @@ def prepare_summary(engine: Engine, catalogue: Catalogue, afresh: bool) -> str:
 
 
 def name_summary_after(engine: Engine, alias: str, source: str) -> None:
-    """So that it keeps one name while the alias moves from copy to copy."""
+    """So that it keeps one name while the alias moves from copy to copy.
+
+    An alias that hides offers lends it none, since its readers may be let in by that name.
+    """
     name, summary = summary_index(alias), summary_index(source)
     holders = indices_of(engine, name) if exists(engine, name) else []
     is_free = all(name in index.aliases for index in holders)  # Else the alias has a catalogue.
     if is_free and [index.name for index in holders] != [summary]:
         removals = [{"remove": {"index": index.name, "alias": name}} for index in holders]
         added = {"add": {"index": summary, "alias": name, "is_hidden": True}}
-        _change_aliases(engine, [*removals, added])
+        _change_aliases(engine, [*removals, added] if view_of(engine, alias).whole else removals)
 
 
 def readable_summary(engine: Engine, view: View) -> str:

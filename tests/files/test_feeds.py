@@ -199,13 +199,14 @@ def test_a_shopify_merchant_shares_the_fields_of_a_google_one(tmp_path, named):
 @pytest.mark.parametrize("step", [1, -1])
 def test_no_merchants_columns_shut_out_anothers_offers(tmp_path, step):
     files = {
-        "a.xml": "<rss><item><id>1</id><price>9.50 EUR</price><weight>1.25</weight>"
+        "a.xml": "<rss><item><id>1</id><price>9.50 EUR</price><net_kg>1.25</net_kg>"
         "<shipping><country>DE</country></shipping></item></rss>",
-        "b.tsv": "id\tprice\tweight\tshipping\n1\ton request\t2 kg\tDE:::0\n",
+        "b.tsv": "id\tprice\tNet kg\tshipping\n1\ton request\t2 kg\tDE:::0\n",
     }
     a, b = documents(tmp_path, dict([*files.items()][::step]))[::step]
     assert (a["price"], b["price_text"], "price" in b) == (9.5, "on request", False)
-    assert (a["weight"], b["weight"]) == ("1.25", "2 kg")
+    weight = "Net kg" if step < 0 else "net_kg"
+    assert (a[weight], b[weight]) == ("1.25", "2 kg")
     parts, text = ("shipping_parts", "shipping") if step < 0 else ("shipping", "shipping_text")
     assert (a[parts], b[text]) == ({"country": "DE"}, "DE:::0")
 

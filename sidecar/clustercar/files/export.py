@@ -52,10 +52,14 @@ def export(
 
 def _read_ahead(pages: Iterator[list[Json]]) -> Iterator[list[Json]]:
     """The engine makes the next page while this one is written."""
+
+    def following() -> list[Json]:
+        return next(pages, [])
+
     with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, pages, [])
+        coming = pool.submit(following)
         while page := coming.result():
-            coming = pool.submit(next, pages, [])
+            coming = pool.submit(following)
             yield page
 
 

@@ -115,14 +115,18 @@ def layouts_of(
 
 def _field_names(source: Source, found: Survey, taken: dict[str, str]) -> dict[str, str]:
     """A column goes into the field that the index already has, whatever its letter case."""
-    known = {name.casefold(): name for name in taken}
-    spellings = Counter(name.casefold() for name in found.columns)
+
+    def plain(name: str) -> str:
+        # Google takes both "sale price" and "sale_price".
+        return name.casefold().replace(" ", "_") if source.merchant else name.casefold()
+
+    known, spellings = {plain(name): name for name in taken}, Counter(map(plain, found.columns))
     renamed = _RENAMED | (shopify.common_names([*found.columns]) if source.merchant else {})
     names = {}
     for name, column in found.columns.items():
         field = renamed.get(name, name)
-        if field not in taken and spellings[name.casefold()] == 1:
-            field = known.get(field.casefold(), field)
+        if field not in taken and spellings[plain(name)] == 1:
+            field = known.get(plain(field), field)
         # Google's `shipping` is an object in XML and text in TSV, and no field takes both.
         kind = taken.get(field)
         if source.merchant and kind in ("object", "nested") and column.is_flat:

@@ -75,13 +75,16 @@ class Column:
         return bool(_PRICE_NAME.search(self.words))
 
     @property
+    def may_hold_prices(self) -> bool:
+        """Whatever values are still to come."""
+        return self.named_as_price or not (self.others or _CODE_NAME.search(self.words))
+
+    @property
     def holds_prices(self) -> bool:
         """Mostly amounts under a price's name, or nothing but money under a name of no code."""
         if self.named_as_price:
             return self.amounts >= max(self.others, 1)
-        if _CODE_NAME.search(self.words):
-            return False
-        return self.money and not (self.others or self.coded) and self.longest_fraction <= 2
+        return self.may_hold_prices and self.money and not self.coded and self.longest_fraction <= 2
 
     def decimal_marks(self) -> dict[str, str]:
         """By currency, the mark for values such as 1,299, taken from the column's other values.

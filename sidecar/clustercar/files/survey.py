@@ -55,7 +55,7 @@ def survey(
             column = columns.get(name) or columns.setdefault(name, Column(name))
             for place, fields in read:
                 column.see(place, fields.get(name))
-            if column.others and not column.named_as_price and name.casefold() not in named:
+            if not column.may_hold_prices and name.casefold() not in named:
                 settled.add(name)
         rows += len(some)
         progress("Checking", len(some), None)

@@ -20,3 +20,8 @@ TOPIC_FIELDS: dict[str, Any] = {
     f"{TOPIC}.{name}": {"type": "keyword"} for name in ("id", "label", "parent_id", "parent_label")
 }
 TOPIC_ID = f"{NAMESPACE}.{TOPIC}.id"
+
+
+def currency_field(price_field: str) -> str:
+    """Where `load` keeps the currency that it parts from an amount."""
+    return f"{price_field}_currency"

@@ -241,12 +241,15 @@ def test_idealos_lists_of_eans_join_offers(new_shop, clustercar):
     assert shop.products() == {frozenset({"A-1", "B-7"}), frozenset({"C-2"})}
 
 
-def test_the_job_reads_prices_that_are_text(new_shop):
+def test_the_job_reads_prices_that_are_text_and_finds_their_currency(new_shop):
     offers = {
         id_: {"title": "Zenta M30", "price": price}
         for id_, price in (("a", "19,99"), ("b", "21.50"))
     }
-    shop = new_shop().create(offers, {"price": {"type": "keyword"}})
+    offers["b"]["price_currency"] = "EUR"
+    shop = new_shop().create(
+        offers, {name: {"type": "keyword"} for name in ("price", "price_currency")}
+    )
     shop.cluster("--price-field", "price")
     (product,) = shop.summary().values()
-    assert (product["price_min"], product["price_max"]) == (19.99, 21.5)
+    assert product["prices"] == [{"currency": "EUR", "min": 19.99, "max": 21.5, "offers": 2}]

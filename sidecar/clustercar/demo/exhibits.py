@@ -17,9 +17,9 @@ from clustercar.engine.client import Engine, index_path
 from clustercar.errors import InputError
 from clustercar.files.formats import read
 from clustercar.files.index import KINDS
-from clustercar.files.layout import currency_field
 from clustercar.files.source import Source
 from clustercar.files.survey import NoIdsError, survey
+from clustercar.names import currency_field
 from clustercar.progress import silent
 
 

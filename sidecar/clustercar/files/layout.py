@@ -12,6 +12,7 @@ from clustercar.files.index import Existing
 from clustercar.files.prices import Column, price_of
 from clustercar.files.source import Source
 from clustercar.files.survey import Survey
+from clustercar.names import currency_field
 from clustercar.text.amounts import currency_code
 
 # Exports from an engine hold its own fields, which it refuses inside a document.
@@ -23,10 +24,6 @@ _DECIMAL_TYPES = ("double", "float", "half_float", "scaled_float")
 MERCHANT = "merchant"
 _Fields = list[tuple[Source, Column, str]]
 """Every column of every file, with its field."""
-
-
-def currency_field(price_field: str) -> str:
-    return f"{price_field}_currency"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What a user asks of a run, and all that can be refused before anything is written."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 
 from clustercar.catalogue.read.fields import key_field_of, source_paths
 from clustercar.catalogue.read.master import Master
@@ -14,11 +14,12 @@ from clustercar.engine.mapping import refresh
 from clustercar.errors import InputError
 from clustercar.jobs.access import whole_source
 from clustercar.jobs.changes.audiences import Audiences
+from clustercar.jobs.fields import mapped_as
 from clustercar.jobs.requests import JobRequest, checked_for_updates, with_consent
 from clustercar.jobs.writing import checks
 from clustercar.jobs.writing.copy_target import check_target, with_coming_alias
 from clustercar.jobs.writing.targets import Target
-from clustercar.names import PRODUCT_FIELDS
+from clustercar.names import PRODUCT_FIELDS, currency_field
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ def _checked_against(engine: Engine, request: Request, view: View) -> CheckedReq
     checks.check_unrestricted(engine, view.name, view.indices)
     stored = view.catalogue.recipe if view.catalogue else None
     recipe = request.recipe.over(stored)
+    if (price := request.recipe.price_field) and request.recipe.currency_field is None:
+        recipe = _with_loaded_currency(recipe, view, currency_field(price))
     source_paths(view.indices, recipe)
     key_field_of(view.indices, recipe)
     if Master.of(engine, view, recipe, None) and recipe.master and not request.watch:
@@ -91,6 +94,13 @@ def _checked_against(engine: Engine, request: Request, view: View) -> CheckedReq
     targets = _checked_for_updates(engine, request, view) if request.writes else {}
     audiences = audiences_of(engine, view, recipe, request.alias)
     return CheckedRequest(request, view, recipe, targets, audiences)
+
+
+def _with_loaded_currency(recipe: Recipe, view: View, name: str) -> Recipe:
+    """Else "260 SEK", which `load` has parted in two, would count as 260 beside 24 EUR."""
+    types = {field.type for field in mapped_as(view.indices, name)}
+    is_usable = not recipe.currency_field and types and types <= {"text", "keyword"}
+    return replace(recipe, currency_field=name) if is_usable else recipe
 
 
 def _checked_for_updates(engine: Engine, request: Request, view: View) -> dict[str, Target]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from clustercar.engine.client import Json
 from clustercar.errors import InputError, MappingError
+from clustercar.names import currency_field
 from clustercar.search.products.facets import (
     TRUSTED_COUNT,
     buckets_of,
@@ -26,7 +27,7 @@ _BELOW, _CURRENCIES = "clustercar_below_", "clustercar_currencies_"
 
 def currency_field_of(matches: Matches, price: str, named: str | None) -> str | None:
     """The keyword that has the currency of `price`, which must be a number, if there is one."""
-    stems = [named] if named else [f"{price}_currency", "currency"] if named is None else []
+    stems = [named] if named else [currency_field(price), "currency"] if named is None else []
     candidates = [name for stem in stems for name in (stem, f"{stem}.keyword")]
     params = only(matches.params, "allow_no_indices", "expand_wildcards", "ignore_unavailable")
     params["fields"] = ",".join([price, *candidates])

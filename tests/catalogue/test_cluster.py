@@ -26,7 +26,7 @@ def test_collapse_gives_one_hit_per_product(shop, engine):
 
 def test_terms_come_from_term_vectors_with_positions(shop, proxy):
     shop.cluster("--url", proxy.url)
-    asked = b"".join(r.body for r in proxy.requests if r.path == f"/{shop.name}/_mtermvectors")
+    asked = b"".join(r.body for r in proxy.requests if f"/{shop.name}/_mtermvectors" in r.path)
     assert b'"positions":true' in asked
     assert TITLES["k1"].encode() in asked
 

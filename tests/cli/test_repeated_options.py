@@ -25,7 +25,8 @@ def test_different_values_are_refused_by_name(clustercar, name):
     for option in options:
         flag, (one, other) = option.opts[0], two_values(option.type)
         # With --help, a repeat that slipped through would still start nothing.
-        message = clustercar.refusal(name, flag, one, f"{flag}={other}", "--help")
+        rest = [one] * (option.nargs - 1)
+        message = clustercar.refusal(name, flag, one, *rest, f"{flag}={other}", *rest, "--help")
         assert f"{flag} takes one value" in message
 
 

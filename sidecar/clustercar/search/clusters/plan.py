@@ -9,7 +9,8 @@ from clustercar.errors import InputError
 from clustercar.search.clusters.expansion import expanded
 from clustercar.search.clusters.hit_fields import fetching
 from clustercar.search.clusters.options import MAX_WINDOW, GroupRequest, read_group_request
-from clustercar.search.clusters.reach import may_follow_size, reaching, with_k
+from clustercar.search.clusters.reach import may_follow_size, reaching
+from clustercar.search.products.matches import without
 from clustercar.search.request.copies import on_same_copies
 from clustercar.search.request.parameters import as_list, folded
 from clustercar.search.request.sending import Search
@@ -65,12 +66,12 @@ def read_plan(index: str | None, body: Json, params: Mapping[str, str]) -> Plan:
         raise InputError("ext.products must be an object, such as {}.")
     if "clusters" not in ext:
         search = on_same_copies(search)
-        return Plan(search, (_with_k(search),), products=ext["products"])
+        return Plan(search, (search,), products=ext["products"])
     grouping = read_group_request(ext["clusters"], search.body, "products" in ext)
     planned = plan(search, grouping, ext.get("products"))
     if "retriever" in body and "size" not in {*body, *params} and not planned.reorders_page:
         # The engine's own default is then the retriever's rank window, if it has one.
-        page = replace(planned.asked, body=_without(planned.asked.body, "size"))
+        page = replace(planned.asked, body=without(planned.asked.body, "size"))
         window = window_search(planned.asked, grouping, planned.window)
         return replace(planned, asked=page, searches=(page, window))
     return planned
@@ -104,24 +105,18 @@ def plan(search: Search, grouping: GroupRequest, products: Json | None = None) -
     page = search
     if reorders or (alone and not covers):
         page = replace(search, body=reaching(body | {"from": 0}, max(window, start + size)))
-    page = page if products is None else _with_k(page)
     searches = (page,) if alone else (page, window_search(search, grouping, window))
     return Plan(search, searches, grouping, products, window, reorders)
 
 
 def window_search(search: Search, grouping: GroupRequest, size: int) -> Search:
     """For just the text of the top `size` hits, or of the page where that is what is grouped."""
-    body = _without(search.body, *_OF_PAGE_ONLY) | fetching(grouping.needs, search.body)
+    body = without(search.body, *_OF_PAGE_ONLY) | fetching(grouping.needs, search.body)
     if isinstance(body.get("collapse"), dict):
-        body["collapse"] = _without(body["collapse"], "inner_hits")
+        body["collapse"] = without(body["collapse"], "inner_hits")
     if grouping.window is not None:
-        body = reaching(_without(body, "search_after") | {"from": 0}, size)
+        body = reaching(without(body, "search_after") | {"from": 0}, size)
     return replace(search, body=body | {"track_total_hits": False})
-
-
-def _with_k(search: Search) -> Search:
-    """Products are counted by searches of other sizes."""
-    return replace(search, body=with_k(search.body))
 
 
 def _check_rerank(body: Json) -> None:
@@ -143,7 +138,3 @@ def _expanded(search: Search, grouping: GroupRequest) -> Search:
     names = list(dict.fromkeys(field.name for field in grouping.fields))
     query = expanded(query, grouping.query, names, grouping.osfc.languages([grouping.query])[0])
     return replace(search, body=search.body | {"query": query})
-
-
-def _without(mapping: Json, *keys: str) -> Json:
-    return {key: value for key, value in mapping.items() if key not in keys}

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from clustercar.engine.client import Json
+from clustercar.search.products.matches import only, with_fixed_neighbours
 from clustercar.search.request import lossless
 from clustercar.search.request.parameters import as_list
 
@@ -41,22 +42,8 @@ def reaching(body: Json, size: int) -> Json:
     for stage, key in stages:
         if stage.keys().isdisjoint(_WINDOW_KEYS) and size > DEFAULT_RANK_WINDOW:
             stage[key] = size
-    return with_k(body | {"size": size})
-
-
-def with_k(body: Json) -> Json:
-    """A copy in which each kNN has the `k` that `size` gives it, for searches of other sizes."""
-    if not is_by_meaning(body):
-        return body
-    body = _copied(body, "knn", "query", "retriever")
-    for kind, clause in _clauses({key: body.get(key) for key in ("knn", "query", "retriever")}):
-        for knn in as_list(clause) if kind == "knn" else ():
-            # OpenSearch's has the field's name as its key, and never follows `size`.
-            if isinstance(knn, dict) and isinstance(knn.get("field"), str) and "k" not in knn:
-                candidates = str(knn.get("num_candidates"))
-                most = int(candidates) if candidates.isdecimal() else body["size"]
-                knn["k"] = max(1, min(body["size"], most))
-    return body
+    neighbours = with_fixed_neighbours(only(body, "knn", "query", "retriever"), max(size, 1))
+    return body | neighbours | {"size": size}
 
 
 def _ranking_stages(body: Json) -> Iterator[tuple[Json, str]]:

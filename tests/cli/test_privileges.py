@@ -10,6 +10,7 @@ import pytest
 
 from clustercar.engine.client import Engine
 from clustercar.engine.connection import Connection
+from tests.corpus.tickets import tickets
 from tests.support.catalogues import product_ids, small_catalogue, unclustered_catalogue
 from tests.support.commands import Commands
 from tests.support.engines import PASSWORD, elasticsearch
@@ -24,6 +25,7 @@ MANUAL = Path(__file__).parents[2] / "docs/operations.md"
 ROWS = {
     "load": "`load`",
     "first": "`cluster`",
+    "topics": "`cluster`",
     "later": "`cluster` once",
     "merge": "`merge`",
     "split": "`split`",
@@ -110,6 +112,14 @@ def test_a_first_run(secured):
     unclustered_catalogue(secured.engine, "first")
     secured.run("first", "cluster", "--field", "title", "--in-place", "--price-field", "price")
     assert all(product_ids(secured.engine, "first").values())
+
+
+def test_topics(secured):
+    create_index(secured.engine, "topics", {"title": {"type": "text"}}, tickets())
+    options = "--field", "title", "--in-place"
+    assert "--shared-labels" in secured.commands("topics").refusal("topics", "topics", *options)
+    first = secured.run("topics", "topics", *options, "--shared-labels")["topics"][0]
+    assert secured.run("topics", "topics", "--rename", first["id"], "Mine")["written"] == 20
 
 
 def test_later_runs(secured):

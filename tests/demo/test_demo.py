@@ -35,6 +35,7 @@ def test_the_demo_runs_both_jobs_on_an_engine_of_its_own_and_leaves_nothing_runn
     assert "car" in labels
     assert "guitar" in labels
     assert page.status == 200
+    assert "Jaguar Cars" in [each["label"] for each in summary["topics"]["topics"]]
 
 
 @pytest.mark.modules

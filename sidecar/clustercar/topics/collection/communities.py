@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sknetwork.clustering import Louvain
 from sparse_dot_topn import sp_matmul_topn
 
 from clustercar.text.tokens import Floats, Indices
@@ -32,6 +31,8 @@ def communities(points: Points, settings: Settings, least_size: int) -> Indices:
     resolution = granularity * (1 + (constants.resolution - 1) * growth)
     found = np.arange(len(nodes))
     if graph.nnz:
+        from sknetwork.clustering import Louvain  # It is slow to import.
+
         finder = Louvain(resolution, return_probs=False, return_aggregate=False)
         found = finder.fit_predict(graph)
     found[(points.words.sum(axis=1) == 0) & ~points.have_meanings] = -1

@@ -148,7 +148,20 @@ def test_exact_stems(seed, is_prose):
         leads = opening >= exactness.NAME_SHARE * len(titles) and 2 * len(titles) >= len(uses)
         is_raised = capitals_tell and raised[uses].sum() >= exactness.NAME_SHARE * len(uses)
         signs = leads, is_raised or any(flags[uses] & w.UNLISTED)
-        assert exact[stem] == (any(flags[uses] & w.CODE) or (all if is_prose else any)(signs))
+        is_name = (all(signs) or plain_is_brand(roles, uses)) if is_prose else any(signs)
+        assert exact[stem] == (any(flags[uses] & w.CODE) or is_name)
+
+
+def plain_is_brand(roles, uses):
+    raised = (roles.flags & w.CAPITAL > 0) & (roles.tags < t.ARTICLE)
+    opens = raised & np.roll(raised, -1) & ~roles.asked & (roles.flags & w.UNLISTED == 0)
+    inside = uses[(roles.tags[uses - 1] < t.BREAK) & ~roles.in_title[uses]]
+    return raised[inside].sum() >= max(
+        exactness.MIN_RAISED, exactness.RAISED_SHARE * len(inside)
+    ) and (
+        (raised[uses] & roles.asked[uses + 1]).sum() >= exactness.MAKER_SHARE * len(uses)
+        or (opens[uses - 1] | opens[uses]).sum() >= exactness.NAME_SHARE * len(uses)
+    )
 
 
 def plain_is_jumbled(roles, text, start, end):
@@ -169,6 +182,16 @@ def plain_is_jumbled(roles, text, start, end):
     )
 
 
+def plain_is_stray(roles, text, at):
+    flags, after = roles.flags, roles.flags[at + 1]
+    if flags[at] & w.UNIT and text[:at].endswith("dn"):
+        return True
+    if text[at + 1] == "d":
+        return not flags[at + 2] & w.UNIT
+    is_broken = after & w.UNLISTED and not after & w.CAPITAL
+    return (is_broken or (after & w.CODE and not after & w.AMOUNT)) and not roles.asked[at + 1]
+
+
 def plain_is_cut(roles, text, start, end):
     flags, asked, last = roles.flags, roles.asked, end - 1
     short = flags & w.SHORT > 0
@@ -176,7 +199,11 @@ def plain_is_cut(roles, text, start, end):
         if short[start] and text[start - 1] in "napdv" and not asked[start - 1]:
             return short[start - 1] or last == start or not short[start + 1]
         return short[[start, last, end]].all() and text[end] == "n"
-    if asked[last] or last == start:
+    if asked[last]:
+        return False
+    if short[last] and plain_is_stray(roles, text, last):
+        return True
+    if last == start:
         return False
     if short[last] and not asked[last - 1]:
         return text[end] in "napdv" or (text[end] == "," and flags[last] & w.CAPITAL)
@@ -292,6 +319,26 @@ def hits_of(known, name):
     return set(known.hits[known.bounds[name] : known.bounds[name + 1]].tolist())
 
 
+def plain_agrees(roles, span, hit):
+    def uses(first, last):
+        """Where the hit has the run of tokens, by its last one."""
+        run = roles.stems[first : last + 1].tolist()
+        places = np.flatnonzero(roles.hits == hit)
+        return [at for at in places if roles.stems[at + first - last : at + 1].tolist() == run]
+
+    for at in span if len(span) > 1 else ():
+        joins = roles.flags[at : at + 2] & w.JOINED > 0
+        if roles.tags[at] == t.NUMBER:
+            leads = at == span[0] or (at + 1 in span and joins[1])
+            if not (uses(at, at + 1) if leads else uses(at - 1, at)):
+                return False
+        elif roles.flags[at] & w.AMOUNT and at + 1 in span and roles.tags[at + 1] == t.NOUN:
+            is_claimed = all(roles.flags[use - 1] & w.AMOUNT for use in uses(at + 1, at + 1))
+            if is_claimed and not uses(at - int(joins[0]), at + 1):
+                return False
+    return True
+
+
 @given(seeds)
 def test_names(seed):
     window, roles = random_window(seed)
@@ -303,8 +350,9 @@ def test_names(seed):
     for name, (place, length, count, quality, alone) in enumerate(zip(*phrases, strict=True)):
         own = [at for at in range(place, place + length) if roles.tags[at] < t.ARTICLE]
         hits = {hit for hit, words in words_of.items() if words >= set(roles.stems[own])}
+        hits = {hit for hit in hits if plain_agrees(roles, range(place, place + length), hit)}
         sense = sorted(roles.stems[at] for at in own if not roles.asked[at])
-        appeal = quality * (1.6 * sqrt(count / len(hits)) if length > 1 else 1)
+        appeal = quality * (1.6 * sqrt(count / max(count, len(hits))) if length > 1 else 1)
         assert hits_of(known, name) == hits
         assert known.senses[name] == senses.setdefault(tuple(sense), len(senses))
         assert (set(known.stems[name]), known.exact[name]) == ({*sense, -1}, exact[sense].any())

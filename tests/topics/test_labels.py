@@ -7,6 +7,7 @@ import pytest
 
 from clustercar import OSFC
 from clustercar.errors import InputError
+from clustercar.search.clusters.options import read_group_request
 
 
 def labelled(texts, query="", *, languages=None, **settings):
@@ -51,6 +52,14 @@ def test_in_prose_only_a_brand_or_exact_labels_keep_out_a_hit_that_lacks_the_lab
     assert group("On a big cat") == ("Big Cat", (0, 1, 2, 3, 4, 5))
     assert group("On a big cat", exact_labels=True) == ("Big Cat", (0, 1, 2, 3, 4))
     assert group("Zenta cat") == ("Zenta Cat", (0, 1, 2, 3, 4))
+
+
+@pytest.mark.parametrize("name", ["Zenta Lynx", "Stone Brasko"])
+def test_in_prose_a_brand_shows_by_its_capitals_inside_sentences(name):
+    wild = "slowly grew up, and then quietly hunted, swam, climbed, slept, ate, ran and hid"
+    road = "we gladly drove off, and soon braked, turned, parked, washed, sold, won and left"
+    texts = [(f"On the {name}", f"so the {name} has {wild}")] * 5 + [("On a beast", wild)]
+    assert labelled([*texts, *[("On a car", road)] * 6], "lynx")[name] == (0, 1, 2, 3, 4)
 
 
 @pytest.mark.parametrize(
@@ -247,3 +256,94 @@ def test_a_synonym_of_the_query_is_the_query():
 def test_bad_synonyms_are_named(synonyms):
     with pytest.raises(InputError, match="synonyms"):
         OSFC(synonyms=synonyms)
+
+
+@pytest.mark.parametrize("excluded", ["free delivery", "free postages", "delivery"])
+def test_an_excluded_phrase_takes_its_synonyms_along(excluded):
+    texts = (
+        "Chair Free Shipping|Chair free delivery|Lamp free shipping|Desk Free shipping|Sofa|Couch"
+    )
+    synonyms = {
+        "Free Delivery": ["free shipping", "free postage"],
+        "Seat of Ease": ["sofa", "couch"],
+    }
+    groups = labelled(texts, synonyms=synonyms, exclude_labels=[excluded, "of"])
+    assert groups == {"Chair": (0, 1), "Seat of Ease": (4, 5)}
+
+
+@pytest.mark.parametrize("word", ["dual sim", "lite"])
+@pytest.mark.parametrize("others", [2, 40])
+def test_one_stop_word_shows_no_language(word, others):
+    texts = [f"zenta galaxy {code} {word} gold" for code in ("j3", "j5", "s8", "s9")]
+    texts += [f"norvik n{n} black" for n in range(others)]
+    assert {each.code for each in OSFC().languages(texts)} == {"en"}
+
+
+@pytest.mark.parametrize(
+    ("query", "pattern", "first", "second", "stranger"),
+    [
+        ("laptop", "{} laptop {} RAM", "16 GB", "32 GB", "Orla 16 inch laptop 8 GB RAM"),
+        ("laptop", "{} laptop {} RAM", "16 GB", "32 GB", "Orla laptop 16 GB SSD 8 GB RAM"),
+        ("laptop", "{} laptop {} RAM", "16GB", "32GB", "Orla laptop 16GB SSD 8GB RAM"),
+        ("", "Zenta Pixo {1}, {0}", "8", "7", "Zenta Pixo 6 with 8 MP camera"),
+    ],
+)
+def test_a_number_is_true_only_beside_its_neighbour(query, pattern, first, second, stranger):
+    amounts = [first] * 4 + [second] * 3
+    texts = [pattern.format(f"k{n}", amount) for n, amount in enumerate(amounts)]
+    groups = labelled([*texts, stranger], query, exact_labels=True)
+    assert [hits for label, hits in groups.items() if first in label] == [(0, 1, 2, 3)]
+
+
+def test_every_plus_counts():
+    texts = [f"Fridge {grade}{end}" for grade in ("A+", "A++", "A+++") for end in ("", ", k2")]
+    groups = labelled(texts, "fridge", stop_words=["k2"])
+    assert groups == {"Fridge A+": (0, 1), "Fridge A++": (2, 3), "Fridge A+++": (4, 5)}
+
+
+@pytest.mark.parametrize(
+    ("written", "label"),
+    [
+        ("Dr. Brasko", "Dr. Brasko"),
+        ("dr. brasko", "Dr. Brasko"),
+        ("Under Brasko", "Under Brasko"),
+        ("Black & Brasko", "Black & Brasko"),
+        ("black & brasko", "Black & Brasko"),
+        ("With Brasko", "Brasko"),
+    ],
+)
+def test_a_name_is_whole(written, label):
+    texts = [f"{written} {kind}" for kind in ("boot", "cap", "bag")]
+    texts += [f"Zenta {kind}" for kind in ("lid", "mug", "pan")]
+    assert labelled(texts) == {label: (0, 1, 2), "Zenta": (3, 4, 5)}
+
+
+def test_a_stop_word_before_some_uses_is_no_part_of_a_name():
+    assert labelled("Under Brasko|Under Brasko|Under Brasko|Under Brasko|Brasko|lid") == {
+        "Brasko": (0, 1, 2, 3, 4)
+    }
+
+
+def test_a_short_word_is_raised_only_on_evidence():
+    assert set(labelled("zenta ler|zenta ler|lid", language="en")) == {"Zenta Ler"}
+    assert set(labelled("zenta ler|zenta ler|Zenta LER|lid", language="en")) == {"Zenta LER"}
+
+
+@pytest.mark.parametrize(
+    ("query", "texts", "is_whole"),
+    [
+        ("zenta", "zenta k hlschrank|zenta k hl|zenta k chenmaschine", False),
+        ("zenta", "zenta k 20|zenta k 30|zenta k b40", False),
+        ("zenta", "zenta 4 zoom x|zenta 5 zoom x|zenta 8 zoom x", False),
+        ("vitamin", "vitamin c 500 mg|vitamin c 1000mg|vitamin c serum", True),
+    ],
+)
+def test_a_label_ends_in_a_letter_only_where_that_ends_a_name(query, texts, is_whole):
+    labels = labelled(f"{texts}|{query} lid|{query} lid", query)
+    assert any(len(label.split()[-1]) == 1 for label in labels) == is_whole
+
+
+@pytest.mark.parametrize(("algorithm", "deepens"), [("osfc", True), ("osfc-paper", False)])
+def test_only_the_default_looks_further_down(algorithm, deepens):
+    request = read_group_request({"fields": "title", "algorithm": algorithm}, {}, False)
+    assert request.may_deepen == deepens

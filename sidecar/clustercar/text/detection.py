@@ -24,6 +24,7 @@ HEAD_LENGTH = 72  # of each text, in characters
 MAX_HEADS = 12  # in a sample
 LEAST_PERCENT = 5  # of a sample, for a language to be looked for in each text
 LEADING_SHARE = 0.5
+MIN_STOP_WORDS = 2  # distinct ones; a single one may as well be a brand or a term of trade
 
 # Languages in Latin script whose stop words may show them; the more spoken wins a tie.
 _VOTERS = ("en", "es", "fr", "de", "pt", "it", "tr", "id", "pl", "nl", "sv", "da", "no", "fi", "cs")
@@ -67,6 +68,14 @@ def _among(heads: list[str], named: Language | None) -> list[Language]:
     is_mixed = present != [main] or len(odd) > LEADING_SHARE * len(heads) / 2
     for at in range(len(heads)) if is_mixed else odd:
         own[at] = _own(heads[at], main, others)
+    for other in others:
+        # One word still counts for more than the detector's bare guess at a third language.
+        if not named and main != ENGLISH and not _signs(sample, main, other):
+            continue
+        shown = {at: _signs(heads[at], other, main) for at, each in enumerate(own) if each == other}
+        if len(set(chain(*shown.values()))) < MIN_STOP_WORDS:
+            for at in filter(shown.get, shown):
+                own[at] = _own(heads[at], main, others, by_stop_words=False)
     # Texts with no evidence follow the others, if enough of those agree.
     counts = Counter(filter(None, own))
     leader, count = max(counts.items(), key=itemgetter(1), default=(main, 0))
@@ -94,7 +103,8 @@ def _is_english(text: str, guess: Language) -> bool:
     if guess == ENGLISH or len(_BEYOND_ASCII.findall(text)) * 200 > len(text):
         return guess == ENGLISH
     words = text.lower().split()
-    if _lead(guess, ENGLISH, words) > len(words) // 50:
+    is_shown = len(_signs(text, guess, ENGLISH)) >= MIN_STOP_WORDS
+    if is_shown and _lead(guess, ENGLISH, words) > len(words) // 50:
         return False
     foreign = {word for word in words if word.isalpha() and word not in lexicon()}
     return not stop_words(guess.code) or 2 * len(foreign) <= len(words)
@@ -124,10 +134,12 @@ def _minorities(heads: list[str], main: Language) -> tuple[list[int], list[Langu
     return odd + scripts, found
 
 
-def _own(head: str, main: Language, others: list[Language]) -> Language | None:
+def _own(
+    head: str, main: Language, others: list[Language], by_stop_words: bool = True
+) -> Language | None:
     """By the text's stop words or its script; None where neither tells."""
     words = head.lower().split()
-    leads = [_lead(other, main, words) for other in others]
+    leads = [_lead(other, main, words) for other in others] if by_stop_words else [0]
     if max(leads) > 0:
         return others[leads.index(max(leads))]
     if not head.isascii() and _OTHER_SCRIPT.search(head):
@@ -137,6 +149,10 @@ def _own(head: str, main: Language, others: list[Language]) -> Language | None:
         return main
     is_english = ENGLISH in (main, *others) and all(word in lexicon() for word in words)
     return ENGLISH if is_english and words else None
+
+
+def _signs(text: str, language: Language, other: Language) -> frozenset[str]:
+    return _telling_words(language, other).intersection(text.lower().split())
 
 
 def _lead(language: Language, other: Language, words: list[str]) -> int:

@@ -12,7 +12,7 @@ from clustercar.compiled import inner_kernel, kernel
 from clustercar.text import tags
 from clustercar.text.chunk_cache import CHUNKS
 from clustercar.text.languages import Language
-from clustercar.text.words import ENDS_IN_S, FIELD_END, vocabulary
+from clustercar.text.words import ABBREVIATION, CAPITAL, ENDS_IN_S, FIELD_END, vocabulary
 
 Integers = NDArray[np.int32]
 Indices = NDArray[np.intp]
@@ -70,6 +70,8 @@ def tokenize(texts: Sequence[str], languages: Sequence[Language]) -> Tokens:
         return [readers[text](joined[start:end]) for start, end, text in spans]
 
     records, chunk = CHUNKS.tokens(chunks.keys, read)
+    if stops := _inner_stops(records, chunk, chunks.starts, joined):
+        records, chunk = np.delete(records, stops), np.delete(chunk, stops)
     flags, offsets = records["flags"].copy(), chunks.starts[chunk]
     stems, spellings = numbered(records["stem"].copy()), records["spelling"].copy()
     found = tags.tags_in_context(records["tag"].copy(), flags & ENDS_IN_S > 0)
@@ -95,6 +97,22 @@ def chunked(texts: Sequence[str], seeds: Sequence[int]) -> tuple[str, Chunks]:
     codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
     text_ends = (np.fromiter(map(len, texts), np.int64, len(texts)) + len(closing)).cumsum()
     return joined, split(codes, text_ends, np.array(seeds, np.int64))
+
+
+def _inner_stops(
+    records: NDArray[np.void], chunk: NDArray[np.int64], starts: Integers, joined: str
+) -> list[int]:
+    """The full stops between an abbreviation and a word in the same case, which part nothing."""
+    flags, found = records["flags"], []
+    for at in (flags[:-2] & ABBREVIATION).nonzero()[0].tolist():
+        end = starts.item(chunk.item(at)) + records["end"].item(at)
+        if (
+            joined.startswith(". ", end)
+            and records["tag"].item(at + 2) < tags.ARTICLE
+            and not (flags.item(at) ^ flags.item(at + 2)) & CAPITAL
+        ):
+            found.append(at + 1)
+    return found
 
 
 def _across_languages(stems: Integers, spellings: NDArray[np.int64], words: Indices) -> Integers:

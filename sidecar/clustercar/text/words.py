@@ -39,6 +39,8 @@ UNLISTED = 512  # not a common word of the English lexicon
 MODIFIER = 1024  # mostly an adjective
 BRIEF = 2048  # unlisted, and one or two Latin letters, as parts of codes are
 PREFERRED = 4096  # stands for a set of synonyms
+ABBREVIATION = 8192  # one whose full stop ends no sentence, as in "Dr. Orla"
+OPENER = 16384  # "&", or a stop word with a capital that could open a name
 
 FIELD_END = "\x00"  # as a chunk of its own
 
@@ -53,7 +55,7 @@ _PIECE = regex.compile(
       | (?<![\w.@-])[A-Za-z0-9][A-Za-z0-9.@-]*
         \.(?:com|COM|org|ORG|net|edu|gov|info|co\.[a-z]{{2}})\b[!-~]*)
     | (?P<word>(?:^\.(?=[A-Za-z]{{2}}))?
-        {_LETTER}+(?:(?:['’.&]|(?<=\d),(?=\d)(?<!\p{{L}}\d+,)){_LETTER}+)*(?:\+\+|\#|\+$)?
+        {_LETTER}+(?:(?:['’.&]|(?<=\d),(?=\d)(?<!\p{{L}}\d+,)){_LETTER}+)*(?:\+{{2,}}|\#|\+(?!\w))?
       | \p{{Katakana}}[\p{{Katakana}}ーｰﾞﾟ\p{{M}}]*)
     | (?P<unspaced>[[{SCRIPTS}]&&[\p{{L}}\p{{M}}\p{{N}}]]+)
     | (?P<joiner>(?<=\w)[-‐‑_](?=\w) | [®™\u00ad\u200b-\u200d])
@@ -66,6 +68,8 @@ _ELIDING = {"ca", "fr", "it"}
 # The dot of "İ" is among them. Vietnamese keeps its own, which tell its words apart.
 _ACCENTS = dict.fromkeys(range(0x300, 0x370)) | {ord("ı"): "i", ord("ß"): "ss"}
 _DASHES = {"-", "–", "—", "|", "--", "::", "·", "•", "»"}
+# Prepositions, adverbs and numbers open names; verbs and pronouns open sentences.
+_OPENING_TAGS = {"IN", "RB", "RP", "CD"}
 _BREAK = _pack(0, 0, 0, 0, 0, tags.BREAK)
 
 
@@ -84,6 +88,8 @@ class Vocabulary:
         self._lexicon = tags.lexicon() if code == "en" else {}
         self._flags = dict.fromkeys(word_lists.spellings("units"), UNIT)
         self._flags |= dict.fromkeys(word_lists.colours() if code == "en" else (), MODIFIER)
+        for word in word_lists.words(code, "abbreviations"):
+            self._flags[word] = self._flags.get(word, 0) | ABBREVIATION
         # Among another script, Latin words are mostly English.
         is_latin = 2 * sum(word[0] < "ɐ" for word in self._stop_words) >= len(self._stop_words)
         self._for_latin: Vocabulary | None = None if is_latin else vocabulary(ENGLISH)
@@ -113,7 +119,7 @@ class Vocabulary:
 
     def _pieces(self, chunk: str) -> bytes:
         if chunk == "&":
-            return _pack(hash(" and"), hash(chunk), 0, 1, 0, tags.LINK)
+            return _pack(hash(" and"), hash(chunk), 0, 1, OPENER, tags.LINK)
         if chunk == FIELD_END:
             return _pack(0, 0, 0, 0, 0, tags.END)
         if chunk in _DASHES:
@@ -194,6 +200,8 @@ class Vocabulary:
     def _stop_word(self, word: str, lower: str, start: int, flags: int) -> bytes:
         tag = tags.function_word_tag(lower, self._code)
         flags |= CAPITAL * word[0].isupper()
+        if flags & CAPITAL and tag == tags.STOP and self._lexicon.get(lower) in _OPENING_TAGS:
+            flags |= OPENER
         # The space keeps it apart from real stems: "can" is not "cans".
         return _pack(hash(f" {lower}"), hash(word), start, start + len(word), flags, tag)
 

@@ -6,9 +6,9 @@ is no Kodak.
 
 import numpy as np
 
-from clustercar.compiled import kernel
-from clustercar.text.tags import ARTICLE, END, NOUN
-from clustercar.text.tokens import Mask
+from clustercar.compiled import inner_kernel, kernel
+from clustercar.text.tags import ARTICLE, BREAK, END, NOUN
+from clustercar.text.tokens import Integers, Mask
 from clustercar.text.words import CAPITAL, CODE, MODIFIER, UNLISTED
 from clustercar.topics.roles import Roles
 
@@ -16,6 +16,8 @@ GOODS_CODE_SHARE = 0.4  # Where this share of the titles have a code, the hits a
 MAX_TITLE_WORDS = 10  # Hits with more words on average are prose. Stop words do not count.
 NAME_SHARE = 0.8  # of a word's uses, that must look like a name's
 TITLE_CASE_SHARE = 0.6  # With more capitals than this, they show no name.
+RAISED_SHARE, MIN_RAISED = 0.9, 2  # of a word's uses inside the sentences below the title
+MAKER_SHARE = 0.3  # of a name's uses, that stand before a word of the query
 
 
 def are_goods(roles: Roles) -> bool:
@@ -29,7 +31,7 @@ def are_prose(roles: Roles) -> bool:
 
 @kernel
 def exact_stems(roles: Roles, is_prose: bool) -> Mask:
-    """Codes and amounts, and names. In prose, only a name that opens titles, as a brand does."""
+    """Codes and amounts, and names. In prose, only a name that is used as a brand is."""
     stems, flags = roles.stems, roles.flags
     uses, in_titles, opening, capitals = np.zeros((4, stems.max() + 1), np.int32)
     seen = np.zeros(len(uses), flags.dtype)
@@ -54,4 +56,38 @@ def exact_stems(roles: Roles, is_prose: bool) -> Mask:
             capitals_tell and capitals[stem] >= NAME_SHARE * count > 0
         )
         exact[stem] = seen[stem] & CODE > 0 or (leads and is_name if is_prose else leads or is_name)
+    if is_prose:
+        _mark_brands(roles, uses, exact)
     return exact
+
+
+@kernel
+def _mark_brands(roles: Roles, uses: Integers, exact: Mask) -> None:
+    """Words with a capital inside sentences: a maker before the query, or "Red Orla".
+
+    Other such words are mostly the people and places that a topic's pages need not all name.
+    """
+    tags, flags = roles.tags, roles.flags
+    inside, raised, leading, paired = np.zeros((4, len(uses)), np.int32)
+    for at, stem in enumerate(roles.stems):
+        if tags[at] >= ARTICLE:
+            continue
+        is_inside = tags[at - 1] < BREAK and not roles.in_title[at]
+        inside[stem] += is_inside
+        if flags[at] & CAPITAL:
+            raised[stem] += is_inside
+            leading[stem] += roles.asked[at + 1]
+            paired[stem] += _opens_a_name(roles, at - 1) or _opens_a_name(roles, at)
+    for stem, count in enumerate(uses):
+        if raised[stem] >= max(MIN_RAISED, RAISED_SHARE * inside[stem]):
+            exact[stem] |= (
+                leading[stem] >= MAKER_SHARE * count or paired[stem] >= NAME_SHARE * count
+            )
+
+
+@inner_kernel
+def _opens_a_name(roles: Roles, at: int) -> bool:
+    """A common word with a capital, before another word with one."""
+    if roles.tags[at] >= ARTICLE or roles.tags[at + 1] >= ARTICLE or roles.asked[at]:
+        return False
+    return bool(roles.flags[at] & (CAPITAL | UNLISTED) == CAPITAL and roles.flags[at + 1] & CAPITAL)

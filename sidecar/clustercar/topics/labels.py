@@ -10,7 +10,7 @@ from clustercar.text import word_lists
 from clustercar.text.casing import Casing
 from clustercar.text.languages import Language
 from clustercar.text.stop_words import ACRONYMS, stop_words
-from clustercar.text.tags import lexicon
+from clustercar.text.tags import STOP, function_word_tag, lexicon
 from clustercar.text.tokens import Tokens
 from clustercar.text.words import PREFERRED
 
@@ -50,7 +50,16 @@ class Labeller:
         written = tokens.written(place, length)
         if length == 1 and tokens.flags.item(place) & PREFERRED and not written.islower():
             return written
-        return _cased(written, tokens.languages[tokens.texts.item(place)])
+        short = _unlisted_short_words(written)
+        acronyms = tuple(filter(self._is_acronym, short)) if short else ()
+        return _cased(written, tokens.languages[tokens.texts.item(place)], acronyms)
+
+    def _is_acronym(self, word: str) -> bool:
+        """The lexicon has it in capitals, or a hit does, beside a word that is not."""
+        upper, joined = word.upper(), self._tokens.joined
+        return upper in lexicon() or bool(
+            upper in joined and re.search(rf"[a-z] {upper}\b|\b{upper} \w?[a-z]", joined)
+        )
 
 
 def second_spelling(labels: Sequence[str]) -> int | None:
@@ -83,7 +92,15 @@ def _spellings(label: str) -> tuple[frozenset[str], frozenset[str]]:
 
 
 @lru_cache(maxsize=4096)
-def _cased(written: str, language: Language) -> str:
+def _unlisted_short_words(written: str) -> tuple[str, ...]:
+    short = (word for word in written.split() if len(word) <= _LONGEST_KEPT_WHOLE)
+    return tuple(
+        word for word in short if word.isalpha() and word.islower() and not _is_listed(word)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _cased(written: str, language: Language, acronyms: tuple[str, ...]) -> str:
     """English is put in title case; elsewhere the first letter rises. "iPod" stays as it is.
 
     Acronyms, codes and units in lower case are written as they usually are.
@@ -98,10 +115,14 @@ def _cased(written: str, language: Language) -> str:
     for number, word in enumerate(words):
         if number and word.lower() in small and word not in ACRONYMS:
             is_letter = len(word) == 1 and number == len(words) - 1
-            words[number] = word.lower() if english and not is_letter else word
+            # Any other stop word is in a label only as part of a name.
+            is_small = english and function_word_tag(word.lower(), "en") != STOP
+            words[number] = word.lower() if is_small and not is_letter else word
         elif word.islower() and not word.startswith("."):
-            if english and len(word) <= 3 and word.isalpha() and not _is_listed(word):
+            if english and word in acronyms:
                 words[number] = word.upper()
+            elif word[-1] == "." and word[:-1] in word_lists.words(language.code, "abbreviations"):
+                words[number] = language.capitalize(word)
             elif usual[number] != word and (english or usual[number] != word.title()):
                 words[number] = usual[number]
             elif (raises_all or not number) and not words[number - 1][-1].isdigit() * number:

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustercar.compiled import inner_kernel, kernel, lean_kernel
-from clustercar.text.tags import ARTICLE
+from clustercar.text.tags import ARTICLE, NOUN, NUMBER
 from clustercar.text.tokens import Floats, Integers, Mask, numbered
-from clustercar.text.words import PREFERRED
+from clustercar.text.words import AMOUNT, JOINED, PREFERRED
 from clustercar.topics.candidates import Candidates
 from clustercar.topics.constants import Constants
 from clustercar.topics.roles import Roles
@@ -22,7 +22,10 @@ NEW_WORDS_WORTH = 0.1  # of a hit that is covered already, to a phrase that says
 
 
 class Names(NamedTuple):
-    """Name `n` is true of `hits[bounds[n]:bounds[n + 1]]`: they have all of its words."""
+    """Name `n` is true of `hits[bounds[n]:bounds[n + 1]]`: they have all of its words.
+
+    Its numbers stand there as they do in the name.
+    """
 
     bounds: Integers
     hits: Integers
@@ -73,6 +76,9 @@ def names(
         room += fewest
     bounds, hits = np.zeros(len(rarest) + 1, np.int32), np.empty(room, np.int32)
     appeal = phrases.quality.copy()
+    firsts = np.full(roles.hits[-1] + 2, len(stems), np.int32)
+    for at in range(len(stems) - 1, -1, -1):
+        firsts[roles.hits[at]] = at
     for name, place in enumerate(phrases.places):
         start = end = bounds[name]
         for at in range(holders.bounds[rarest[name]], holders.bounds[rarest[name] + 1]):
@@ -82,6 +88,10 @@ def names(
             if tags[at] < ARTICLE and stems[at] != rarest[name]:
                 others = holders.hits[holders.bounds[stems[at]] : holders.bounds[stems[at] + 1]]
                 end = start + _keep_shared(hits[start:end], others)
+        stop = place + phrases.lengths[name]
+        for at in range(place, stop if stop > place + 1 else 0):
+            if tags[at] == NUMBER or roles.flags[at] & AMOUNT:
+                end = start + _keep_agreeing(hits[start:end], roles, firsts, at, place, stop)
         bounds[name + 1] = end
         if roles.flags[place] & PREFERRED and phrases.lengths[name] == 1:
             appeal[name] *= PREFERRED_APPEAL * longer_appeal
@@ -113,6 +123,37 @@ def _keep_shared(hits: Integers, others: Integers) -> int:
         if low < len(others) and others[low] == hit:
             hits[count] = hit
             count += 1
+    return count
+
+
+@inner_kernel
+def _keep_agreeing(
+    hits: Integers, roles: Roles, firsts: Integers, number: int, place: int, stop: int
+) -> int:
+    """The same for the hits that mean by a number or an amount what the phrase around it means.
+
+    A number must stand beside its unit, or else the word before it. The word after an amount must
+    not belong to another amount, as "RAM" does in "16 GB SSD 8 GB RAM".
+    """
+    stems, flags = roles.stems, roles.flags
+    is_number, goes_on = roles.tags[number] == NUMBER, number + 1 < stop
+    if not is_number and not (goes_on and roles.tags[number + 1] == NOUN):
+        return len(hits)
+    leads = not is_number or number == place or (goes_on and flags[number + 1] & JOINED > 0)
+    left = number if leads else number - 1
+    count = 0
+    for hit in hits:
+        agrees = False
+        for at in range(firsts[hit], firsts[hit + 1]):
+            if stems[at] != stems[left + 1]:
+                continue
+            if stems[at - 1] == stems[left]:
+                is_unit = not is_number and flags[left] & JOINED > 0
+                agrees |= not is_unit or stems[at - 2] == stems[left - 1]
+            else:
+                agrees |= not is_number and not flags[at - 1] & AMOUNT
+        hits[count] = hit
+        count += agrees
     return count
 
 

@@ -16,6 +16,7 @@ from clustercar.text.tags import (
 )
 from clustercar.text.tokens import Integers
 from clustercar.text.words import (
+    ABBREVIATION,
     AMOUNT,
     BRIEF,
     CAPITAL,
@@ -138,6 +139,10 @@ def _is_cut(roles: Roles, start: int, end: int) -> bool:
         return bool(flags[start] & flags[last] & flags[end] & SHORT and tags[end] == NOUN)
     if asked[last]:
         return False
+    if flags[last] & (ABBREVIATION | UNIT) == ABBREVIATION and tags[end] == NOUN:
+        return True
+    if flags[last] & SHORT and _is_stray_letter(roles, last):
+        return True
     if flags[last] & SHORT and last > start and not asked[last - 1]:
         # "James M" of "James M. Cain", and "Fujifilm X" of "Fujifilm X T2"
         return bool(tags[end] < ARTICLE or (tags[end] == BREAK and flags[last] & CAPITAL > 0))
@@ -146,6 +151,20 @@ def _is_cut(roles: Roles, start: int, end: int) -> bool:
     return bool(
         is_scrap and last > start and tags[end] < ARTICLE and flags[end] & (CODE | UNLISTED)
     )
+
+
+@inner_kernel
+def _is_stray_letter(roles: Roles, at: int) -> bool:
+    """One that starts a code or a broken word, or is the unit in "5 zoom x". Not "C 500 mg"."""
+    tags, flags = roles.tags, roles.flags
+    if at > 1 and flags[at] & UNIT and tags[at - 1] == NOUN and tags[at - 2] == NUMBER:
+        return True
+    if tags[at + 1] == NUMBER:
+        return not flags[at + 2] & UNIT
+    is_scrap = flags[at + 1] & (UNLISTED | CAPITAL) == UNLISTED or (
+        flags[at + 1] & (CODE | AMOUNT) == CODE
+    )
+    return bool(is_scrap and not roles.asked[at + 1])
 
 
 @inner_kernel

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clustercar.compiled import inner_kernel, kernel
-from clustercar.text.tags import ARTICLE, BREAK, DASH, END, NUMBER
+from clustercar.text.tags import ADJECTIVE, ARTICLE, BREAK, DASH, END, LINK, NOUN, NUMBER
 from clustercar.text.tokens import Bytes, Flags, Integers, Mask, numbered
-from clustercar.text.words import AMOUNT, GENERIC, JOINED, SHORT, UNIT, UNSPACED
+from clustercar.text.words import AMOUNT, CAPITAL, GENERIC, JOINED, OPENER, SHORT, UNIT, UNSPACED
 from clustercar.topics.window import Window
 
 MAX_SIGNATURE_LENGTH = 6
@@ -32,12 +32,54 @@ class Roles(NamedTuple):
 
 def roles_in(window: Window) -> Roles:
     tokens, end = window.tokens, window.end
-    stems, tags, hits = tokens.stems[:end], tokens.tags[:end], tokens.texts[:end]
+    stems, hits = tokens.stems[:end], tokens.texts[:end]
+    tags = whole_names(stems, tokens.tags[:end], tokens.flags[:end])
     asked = window.in_query[stems] & (tags < ARTICLE)
     in_title, signed = layout(tags, hits, asked)
     furniture = signed | stock_sentences(stems, tags, hits, in_title, in_title & ~signed & ~asked)
     flags, telling = _meanings(stems, tags, tokens.flags[:end], hits, asked, in_title & ~signed)
     return Roles(stems, tags, flags, hits, asked, telling, in_title, furniture)
+
+
+@kernel
+def whole_names(stems: Integers, given: Bytes, flags: Flags) -> Bytes:
+    """The tags, with "Over" of "Over Zenta" and "Red" of "Red & Orla" as parts of those names.
+
+    They are where the last word is used more than once, and never without them.
+    """
+    tags = given.copy()
+    for at in range(len(stems) - 1):
+        if not flags[at] & OPENER or given[at + 1] != NOUN:
+            continue
+        reach = 2 if given[at] == LINK else 1
+        first = at + 1 - reach
+        if reach == 2 and (not at or given[first] in (NOUN, NUMBER) or given[first] >= ARTICLE):
+            continue
+        # In "How About Orla" the capitals are those of a title.
+        is_in_title_case = ARTICLE <= given[at - 1] < BREAK and flags[at - 1] & CAPITAL > 0
+        if tags[first] != given[first] or is_in_title_case:
+            continue
+        if _always_follows(stems, flags, at + 1, reach):
+            for use in range(reach, len(stems)):
+                if stems[use] == stems[at + 1]:
+                    tags[use - reach] = NOUN if reach == 2 else ADJECTIVE
+    return tags
+
+
+@inner_kernel
+def _always_follows(stems: Integers, flags: Flags, name: int, reach: int) -> bool:
+    """Whether all uses of a word, two or more, follow the same `reach` words; one with capitals."""
+    uses = 0
+    for at, stem in enumerate(stems):
+        if stem == stems[name]:
+            if at < reach or stems[at - 1] != stems[name - 1]:
+                return False
+            if stems[at - reach] != stems[name - reach]:
+                return False
+            if reach == 1 and not flags[at] & flags[at - 1] & CAPITAL:
+                return False
+            uses += 1
+    return uses > 1
 
 
 @kernel

@@ -1,7 +1,9 @@
 """The hits of one request, read once for whichever algorithm groups them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -51,7 +53,9 @@ def read_window(
     first_excluded = len(texts) + len(spoken)
     first_synonym = first_excluded + len(excluded) * len(spoken)
     if excluded:
-        tokens = _blanked(tokens, len(texts), range(first_excluded, first_synonym))
+        unwanted = range(first_excluded, first_synonym)
+        sets = _excluded_sets(tokens, unwanted, synonyms, len(spoken)) if synonyms else []
+        tokens = _blanked(tokens, len(texts), [unwanted, *sets])
     if synonyms:
         labels = [phrases[0] for phrases in synonyms for _ in phrases for _ in spoken]
         tokens = _joined(tokens, first_excluded, dict(enumerate(labels, first_synonym)))
@@ -82,10 +86,40 @@ def _occurrences(tokens: Tokens, searched: int, phrases: range) -> Iterator[tupl
         yield text, places[starts[:, None] + np.arange(len(phrase))]
 
 
-def _blanked(tokens: Tokens, searched: int, phrases: range) -> Tokens:
+def _excluded_sets(
+    tokens: Tokens, excluded: range, synonyms: Sequence[Sequence[str]], copies: int
+) -> list[range]:
+    """The texts of each set that has an excluded phrase, or whose label would show one.
+
+    The sets follow `excluded`, with each phrase in `copies` languages.
+    """
+    words = np.flatnonzero((tokens.tags < tags.BREAK) & (tokens.texts >= excluded.start))
+    said: dict[int, tuple[int, ...]] = defaultdict(tuple)
+    for text, stem in zip(tokens.texts[words].tolist(), tokens.stems[words].tolist(), strict=True):
+        said[text] += (stem,)
+    # An excluded "of" is no reason to lose "Bill of Sale".
+    meaningful = set(tokens.texts[words[tokens.tags[words] < tags.ARTICLE]].tolist())
+    whole = {said[text] for text in excluded if said[text]}
+    parts = {said[text] for text in excluded if text in meaningful}
+    found, start = [], excluded.stop
+    for phrases in synonyms:
+        own = range(start, start + copies * len(phrases))
+        shown = (
+            said[text][first:end]
+            for text in own[:copies]
+            for first, end in combinations(range(len(said[text]) + 1), 2)
+        )
+        if any(said[text] in whole for text in own) or not parts.isdisjoint(shown):
+            found.append(own)
+        start = own.stop
+    return found
+
+
+def _blanked(tokens: Tokens, searched: int, lists: Sequence[range]) -> Tokens:
     new_tags = tokens.tags.copy()
-    for _, places in _occurrences(tokens, searched, phrases):
-        new_tags[places] = tags.BREAK
+    for phrases in lists:
+        for _, places in _occurrences(tokens, searched, phrases):
+            new_tags[places] = tags.BREAK
     return replace(tokens, tags=new_tags)
 
 

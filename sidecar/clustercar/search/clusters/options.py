@@ -98,5 +98,5 @@ def _group_request(options: ClusterOptions, body: Json, of_products: bool) -> Gr
         options.aggs,
         options.expand,
         options.rerank,
-        may_deepen=options.window is None,
+        may_deepen=options.window is None and options.algorithm == "osfc",
     )

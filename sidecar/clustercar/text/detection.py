@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, filterfalse
 from operator import itemgetter
 
 import numpy as np
@@ -33,6 +33,7 @@ _SEED, _SLOT_SHIFT = hash("foreign words"), 46
 # The detector refuses control characters, halves of pairs and non-characters.
 _REFUSED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
 _BEYOND_ASCII = re.compile(r"[^\W\x00-\x7f]")
+_ASCII = bytes(range(128))
 _LATIN = re.compile("[A-Za-z]")
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u036f\u1e00-\u1eff]")
 
@@ -126,9 +127,13 @@ def _minorities(heads: list[str], main: Language) -> tuple[list[int], list[Langu
         # On a few words the detector needs a hint, and then only confirms or denies it.
         hint = max(_VOTERS, key=votes.__getitem__)
         found = _detected(_sample([heads[at] for at in odd]), hintLanguage=hint)
-    scripts = [
-        at for at, head in enumerate(heads) if not head.isascii() and _OTHER_SCRIPT.search(head)
-    ]
+    # One search of the few signs beyond ASCII spares most windows a search of each text.
+    signs = "".join(filterfalse(str.isascii, heads)).encode("utf-8", "surrogatepass")
+    scripts = []
+    if _OTHER_SCRIPT.search(signs.translate(None, _ASCII).decode("utf-8", "surrogatepass")):
+        scripts = [
+            at for at, head in enumerate(heads) if not head.isascii() and _OTHER_SCRIPT.search(head)
+        ]
     if 1 < len(scripts) < len(heads):
         found += _detected(_LATIN.sub("", _sample([heads[at] for at in scripts])))
     return odd + scripts, found

@@ -44,7 +44,8 @@ class Tokens:
     def written(self, start: int, length: int) -> str:
         """The span as its author wrote it, with hyphens and apostrophes."""
         first, last = self.starts.item(start), self.ends.item(start + length - 1)
-        return " ".join(self.joined[first:last].split())
+        text = self.joined[first:last]
+        return text if length == 1 and " " not in text else " ".join(text.split())
 
 
 class Chunks(NamedTuple):
@@ -71,7 +72,9 @@ def tokenize(texts: Sequence[str], languages: Sequence[Language]) -> Tokens:
 
     records, chunk = CHUNKS.tokens(chunks.keys, read)
     if stops := _inner_stops(records, chunk, chunks.starts, joined):
-        records, chunk = np.delete(records, stops), np.delete(chunk, stops)
+        is_kept = np.ones(len(chunk), np.bool_)
+        is_kept[stops] = False
+        records, chunk = records.compress(is_kept), chunk[is_kept]
     flags, offsets = records["flags"].copy(), chunks.starts[chunk]
     stems, spellings = numbered(records["stem"].copy()), records["spelling"].copy()
     found = tags.tags_in_context(records["tag"].copy(), flags & ENDS_IN_S > 0)
@@ -104,7 +107,7 @@ def _inner_stops(
 ) -> list[int]:
     """The full stops between an abbreviation and a word in the same case, which part nothing."""
     flags, found = records["flags"], []
-    for at in (flags[:-2] & ABBREVIATION).nonzero()[0].tolist():
+    for at in (flags[:-2] & ABBREVIATION > 0).nonzero()[0].tolist():
         end = starts.item(chunk.item(at)) + records["end"].item(at)
         if (
             joined.startswith(". ", end)

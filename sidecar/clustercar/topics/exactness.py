@@ -34,17 +34,19 @@ def exact_stems(roles: Roles, is_prose: bool) -> Mask:
     """Codes and amounts, and names. In prose, only a name that is used as a brand is."""
     stems, flags = roles.stems, roles.flags
     uses, in_titles, opening, capitals = np.zeros((4, stems.max() + 1), np.int32)
+    inside, raised, leading, paired = np.zeros((4, len(uses)), np.int32)
     seen = np.zeros(len(uses), flags.dtype)
     word_count = capital_count = 0
     for at, stem in enumerate(stems):
         if roles.tags[at] < ARTICLE:
             uses[stem] += 1
             in_titles[stem] += roles.in_title[at]
-            opens = roles.tags[at - 1] == END and roles.tags[at + 1] != END
-            opening[stem] += (
-                opens and roles.in_title[at] and flags[at] & (MODIFIER | CAPITAL) != MODIFIER
-            )
+            if roles.tags[at - 1] == END and roles.tags[at + 1] != END and roles.in_title[at]:
+                opening[stem] += flags[at] & (MODIFIER | CAPITAL) != MODIFIER
             capitals[stem] += flags[at] & CAPITAL > 0
+            is_inside = (roles.tags[at - 1] < BREAK) & (not roles.in_title[at])
+            inside[stem] += is_inside
+            raised[stem] += is_inside & (flags[at] & CAPITAL > 0)
             seen[stem] |= flags[at]
             word_count += 1
             capital_count += flags[at] & CAPITAL > 0
@@ -56,33 +58,29 @@ def exact_stems(roles: Roles, is_prose: bool) -> Mask:
             capitals_tell and capitals[stem] >= NAME_SHARE * count > 0
         )
         exact[stem] = seen[stem] & CODE > 0 or (leads and is_name if is_prose else leads or is_name)
+        if exact[stem] or raised[stem] < max(MIN_RAISED, RAISED_SHARE * inside[stem]):
+            raised[stem] = 0
     if is_prose:
-        _mark_brands(roles, uses, exact)
+        _mark_brands(roles, uses, raised, leading, paired, exact)
     return exact
 
 
-@kernel
-def _mark_brands(roles: Roles, uses: Integers, exact: Mask) -> None:
-    """Words with a capital inside sentences: a maker before the query, or "Red Orla".
+@inner_kernel
+def _mark_brands(
+    roles: Roles, uses: Integers, raised: Integers, leading: Integers, paired: Integers, exact: Mask
+) -> None:
+    """Of the words that are `raised` inside sentences: a maker before the query, or "Red Orla".
 
     Other such words are mostly the people and places that a topic's pages need not all name.
+    `leading` and `paired` are room for counts.
     """
-    tags, flags = roles.tags, roles.flags
-    inside, raised, leading, paired = np.zeros((4, len(uses)), np.int32)
     for at, stem in enumerate(roles.stems):
-        if tags[at] >= ARTICLE:
-            continue
-        is_inside = tags[at - 1] < BREAK and not roles.in_title[at]
-        inside[stem] += is_inside
-        if flags[at] & CAPITAL:
-            raised[stem] += is_inside
+        if raised[stem] and roles.tags[at] < ARTICLE and roles.flags[at] & CAPITAL:
             leading[stem] += roles.asked[at + 1]
             paired[stem] += _opens_a_name(roles, at - 1) or _opens_a_name(roles, at)
     for stem, count in enumerate(uses):
-        if raised[stem] >= max(MIN_RAISED, RAISED_SHARE * inside[stem]):
-            exact[stem] |= (
-                leading[stem] >= MAKER_SHARE * count or paired[stem] >= NAME_SHARE * count
-            )
+        if raised[stem]:
+            exact[stem] = leading[stem] >= MAKER_SHARE * count or paired[stem] >= NAME_SHARE * count
 
 
 @inner_kernel

@@ -66,10 +66,12 @@ def default_groups(
     profiles = _profiles(window, roles, anchors, embeddings, constants)
     topic_of, likeness = _formed(known, profiles, anchors, limits.max_groups, constants)
 
-    spans = list(zip(phrases.places.tolist(), phrases.lengths.tolist(), strict=True))
+    quoted: dict[int, str] = {}
 
     def shown(name: int) -> str:
-        return labeller.shown(*spans[name])
+        if name not in quoted:
+            quoted[name] = labeller.shown(phrases.places.item(name), phrases.lengths.item(name))
+        return quoted[name]
 
     leeway = 1.0 if embeddings is None else constants.embedding_leeway
     if 2 * np.count_nonzero(roles.flags & UNSPACED) > window.end:

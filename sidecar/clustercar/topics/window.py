@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, repeat
+from operator import attrgetter
 
 import numpy as np
 
@@ -43,10 +44,8 @@ def read_window(
     query = query[:MAX_QUERY_LENGTH]
     spoken = list(dict.fromkeys(languages))
     sought = {language.code: needles(query, language) for language in spoken}
-    plain = [
-        readable(text, sought[language.code], field_length, language)
-        for text, language in zip(texts, languages, strict=True)
-    ]
+    own = map(sought.__getitem__, map(attrgetter("code"), languages))
+    plain = list(map(readable, texts, own, repeat(field_length), languages))
     listed = [query, *excluded, *(phrase for phrases in synonyms for phrase in phrases)]
     extra = [text for text in listed for _ in spoken]
     tokens = tokenize(plain + extra, [*languages, *spoken * len(listed)])

@@ -42,7 +42,7 @@ def reaching(body: Json, size: int) -> Json:
     for stage, key in stages:
         if stage.keys().isdisjoint(_WINDOW_KEYS) and size > DEFAULT_RANK_WINDOW:
             stage[key] = size
-    neighbours = with_fixed_neighbours(only(body, "knn", "query", "retriever"), max(size, 1))
+    neighbours: Json = with_fixed_neighbours(only(body, "knn", "query", "retriever"), max(size, 1))
     return body | neighbours | {"size": size}
 
 

@@ -16,7 +16,7 @@ demo: .venv/runtime ## Both jobs on the sample, or on FILE=offers.csv
 	$(BIN)/clustercar demo $(if $(FILE),"$(FILE)") $(ARGS)
 
 test: .venv/development ## The suite, on a local OpenSearch 3 that it starts
-	@echo "Browser, install and other-engine tests have targets of their own: see 'make help'."
+	@echo "Browser, install, Dask and other-engine tests have targets of their own: see 'make help'."
 	@# Else each of the parallel processes would compile the kernels for itself.
 	@$(BIN)/python -c "from clustercar.topics.osfc import warm_up; warm_up()" & \
 		$(BIN)/python -c "from clustercar.offers.warming import warm_matcher; warm_matcher()"; wait
@@ -37,8 +37,8 @@ test-elasticsearch: .venv/development ## The same on Elasticsearch 8.19, and wit
 test-elasticsearch9: .venv/development ## The same on Elasticsearch 9.5, and the Java client; needs Maven
 	$(PARALLEL) --engine elasticsearch9 -m "engine and not (page or install or nodes or modules or security)"
 
-test-nodes: .venv/development ## Replicas and failover, on clusters that the tests start
-	$(PYTEST) -m nodes
+test-nodes: .venv/development ## Replicas, failover, restarts and Dask, on clusters that the tests start
+	$(PARALLEL) -m nodes
 
 test-two-nodes: .venv/development ## The engine's tests on two nodes
 	$(PYTEST) --engine two-nodes -m "engine and not (page or install or nodes or $(NOT_OPENSEARCH))"

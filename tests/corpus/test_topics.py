@@ -284,6 +284,7 @@ def test_writing_and_shared_labels_need_consent(desk, clustercar, own_name):
     assert "shows others too" in clustercar.refusal("topics", tenant.name)
 
 
+@pytest.mark.nodes
 def test_a_watch_on_dask_places_documents_beside_a_watch_for_products(desk, clustercar):
     products = "cluster", desk.name, "--field", "title", "--in-place", "--watch"
     topics = desk.arguments("--watch", "--scheduler", "local", "--workers", "1")

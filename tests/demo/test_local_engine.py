@@ -29,6 +29,7 @@ def cache(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.nodes
 def test_it_listens_on_loopback_keeps_its_data_and_stops_on_ctrl_c():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)

@@ -23,6 +23,8 @@ from tests.support.shop import PRODUCTS, TOASTER, generated, is_offer_update, on
 BY_CATEGORY = ("--partition-field", "category", "--merchant-field", "merchant")
 WORKERS_OWN = "Basic " + b64encode(b"worker:own-secret").decode()
 
+pytestmark = pytest.mark.nodes
+
 
 @pytest.fixture(scope="module")
 def cluster():

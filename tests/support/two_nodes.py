@@ -8,6 +8,7 @@ from clustercar.cli.local_engine import announce
 from clustercar.demo.local_engine.server import local_opensearch
 from clustercar.engine.client import Engine
 from clustercar.engine.connection import Connection
+from tests.support.engines import BRIEF
 
 _HEAP = "768m"
 _CLUSTER = {"discovery.type": "zen", "discovery.seed_hosts": []}
@@ -26,7 +27,9 @@ def two_nodes():
     """Only the first may manage the cluster: of two that could, neither would have a majority."""
     manager = {"node.name": "first", "cluster.initial_cluster_manager_nodes": ["first"]}
     with (
-        local_opensearch(heap=_HEAP, announce=announce, settings=_CLUSTER | manager) as first,
+        local_opensearch(
+            heap=_HEAP, announce=announce, java_options=BRIEF, settings=_CLUSTER | manager
+        ) as first,
         ExitStack() as stoppable,
     ):
         engine = Engine(Connection(first.url))
@@ -36,6 +39,8 @@ def two_nodes():
             "node.roles": ["data", "ingest"],
             "discovery.seed_hosts": [node["transport_address"]],
         }
-        second = stoppable.enter_context(local_opensearch(heap=_HEAP, settings=_CLUSTER | follower))
+        second = stoppable.enter_context(
+            local_opensearch(heap=_HEAP, java_options=BRIEF, settings=_CLUSTER | follower)
+        )
         engine.call("GET", "/_cluster/health", params={"wait_for_nodes": 2, "timeout": "100s"})
         yield TwoNodes(first.url, second.url, stoppable.close)

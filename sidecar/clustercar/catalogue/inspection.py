@@ -1,6 +1,7 @@
 """Why an offer is where it is, and where a new one would go. Nothing here writes."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 
@@ -11,11 +12,13 @@ from clustercar.catalogue.lookup import Located, by_partition, locate, partition
 from clustercar.catalogue.read.analysis import analysis_for
 from clustercar.catalogue.read.scanner import as_cell, offers_of
 from clustercar.catalogue.recipe import PARTITION, Recipe
-from clustercar.catalogue.state.views import view_of
+from clustercar.catalogue.state.formats import CatalogueStore
+from clustercar.catalogue.state.ledgers import StoredLedger
+from clustercar.catalogue.state.views import View, view_of
 from clustercar.catalogue.visible import Visible, answered
 from clustercar.engine.client import Engine, Json
-from clustercar.errors import InputError
-from clustercar.jobs.changes.keys import Keys
+from clustercar.errors import InputError, NotFoundError
+from clustercar.jobs.changes.keys import Keys, stable_hash
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.offers.collection import Offers
 from clustercar.offers.details import ATTRIBUTE, Cell
@@ -26,9 +29,27 @@ _CANDIDATES = 3
 
 def explain(engine: Engine, index: str, offer: str, other: str | None = None) -> Json:
     """An offer against the least likely other offer of its product, or against another offer."""
-    view = view_of(engine, index)
-    located = [locate(engine, view, name) for name in (offer, other) if name is not None]
+    view, names = view_of(engine, index), [name for name in (offer, other) if name is not None]
+    if located := _as_stored(engine, view, names):
+        # The engine still confirms them. One that is hidden or gone gets its error from a search.
+        with suppress(NotFoundError):
+            return _explanation(engine, view, located)
+    return _explanation(engine, view, [locate(engine, view, name) for name in names])
 
+
+def _as_stored(engine: Engine, view: View, names: list[str]) -> list[Located]:
+    """Without a search, where the one ledger has exactly one offer with each of these ids."""
+    if view.head is None or view.clustered.recipe.partition_field or "/" in "".join(names):
+        return []
+    store = CatalogueStore(engine, view.source)
+    stored = StoredLedger.opened(store, Partition(None).name, view.head)
+    keys = [stored.segments.keys_with_id(stable_hash(name)) if stored else [] for name in names]
+    if any(len(each) != 1 for each in keys):
+        return []
+    return [Located(name, key, None) for name, (key,) in zip(names, keys, strict=True)]
+
+
+def _explanation(engine: Engine, view: View, located: list[Located]) -> Json:
     def concerned(ledger: SegmentedLedger) -> Keys:
         named = ledger.with_keys(np.array([each.key for each in located]))
         return np.append(named.product, ledger.nearest(named.rows.every_offer))

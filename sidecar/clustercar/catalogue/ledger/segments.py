@@ -149,6 +149,14 @@ class SegmentedLedger:
     def with_ids(self, id_hashes: Keys) -> Ledger:
         return self._taken(lambda each: each.by_id.rows_with(id_hashes))
 
+    def keys_with_id(self, id_hash: int) -> list[int]:
+        """Of living offers."""
+        keys: list[int] = []
+        for each, counts in self._each():
+            rows = each.by_id.rows_with(np.array([id_hash]))
+            keys += each.ledger.rows.key[rows[counts[rows] & each.ledger.live[rows]]].tolist()
+        return keys
+
     def size_of(self, products: Keys) -> int:
         return sum(len(each.by_product.rows_with(products)) for each in self.segments)
 

@@ -36,6 +36,8 @@ def test_only_what_the_last_run_saw_is_explained(shop, clustercar):
     assert "not UTF-8" in clustercar.refusal("explain", shop.name, "k\udcff")
     shop.update("k1", title=TOASTER)
     assert "changed since the last run" in clustercar.refusal("explain", shop.name, "k1")
+    shop.delete("k2")
+    assert "has no offer 'k2'" in clustercar.refusal("explain", shop.name, "k2")
 
 
 def test_a_new_title_is_matched_within_its_partition(new_shop, engine):

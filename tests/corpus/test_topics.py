@@ -284,6 +284,19 @@ def test_writing_and_shared_labels_need_consent(desk, clustercar, own_name):
     assert "shows others too" in clustercar.refusal("topics", tenant.name)
 
 
+def test_no_phrase_outlives_the_filter_that_showed_it(desk, clustercar, own_name):
+    desk.put(tickets(subjects={"secret": "merger plan: due diligence, board vote, share swap"}))
+    name = desk.alias(own_name("open"), filter={"match_all": {}}).name
+    shown = Desk(desk.engine, clustercar, name)
+    before = shown.cluster()
+    desk.alias(name, filter={"bool": {"must_not": {"term": {"category": "secret"}}}})
+    after = shown.cluster()
+    assert "merger" in str(before["topics"]).lower()
+    assert after["found_afresh"] is True
+    assert {each["id"] for each in after["topics"]} < {each["id"] for each in before["topics"]}
+    assert shown.cluster()["found_afresh"] is False
+
+
 @pytest.mark.nodes
 def test_a_watch_on_dask_places_documents_beside_a_watch_for_products(desk, clustercar):
     products = "cluster", desk.name, "--field", "title", "--in-place", "--watch"

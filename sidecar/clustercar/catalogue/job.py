@@ -1,6 +1,5 @@
 """The `cluster` job: once, or again whenever the index changes."""
 
-import time
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import replace
@@ -9,7 +8,7 @@ from threading import Event
 from clustercar.catalogue.copying import copy_into
 from clustercar.catalogue.report import Report
 from clustercar.catalogue.run.plan import RunPlan, prepare
-from clustercar.catalogue.run.request import CheckedRequest, Request
+from clustercar.catalogue.run.request import CheckedRequest
 from clustercar.catalogue.run.rounds import run_round
 from clustercar.catalogue.state.cache import CACHE, DEFAULT_MIB
 from clustercar.catalogue.state.formats import CatalogueStore
@@ -19,62 +18,18 @@ from clustercar.catalogue.write.summary import name_summary_after
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
 from clustercar.errors import MappingError
-from clustercar.jobs.access import whole_source
 from clustercar.jobs.changes.partitions import source_digest
 from clustercar.jobs.executors.executor import Executor
-from clustercar.jobs.executors.threads import ExecutorFactory, ThreadExecutor, on_threads
-from clustercar.jobs.leasing import leased_job
-from clustercar.jobs.watching import WATCH_ATTEMPTS, watch_rounds
+from clustercar.jobs.executors.threads import ExecutorFactory, on_threads
+from clustercar.jobs.running import Job
 from clustercar.names import PRODUCT_ID
-from clustercar.progress import Progress, silent
-
-
-def run(
-    engine: Engine,
-    checked: CheckedRequest,
-    progress: Progress = silent,
-    stop: Event | None = None,
-    executor_for: ExecutorFactory = on_threads,
-) -> Json:
-    """The summary of one run. Offers that could not be written are counted in its `failed`."""
-    began, stop, request = time.monotonic(), stop or Event(), checked.request
-    if request.dry_run:
-        threads = ThreadExecutor(whole_source(engine, checked.view.indices), progress, stop.is_set)
-        plan = prepare(threads.engine, checked)
-        report = run_round(executor_for(threads, _store(engine, checked), ""), plan)
-        return _summary(request, plan, report, began)
-    store = _store(engine, checked)
-    with leased_job(store, progress, stop, executor_for) as job, job.writing() as executor_on:
-        # Another job may have finished while this one waited for the lease.
-        checked = checked.as_of_now(engine)
-        executor = executor_on(whole_source(engine, checked.view.indices))
-        before = source_digest(executor.engine, store.source, PRODUCT_ID) if request.into else {}
-        plan, report = _round(executor, checked)
-        copy: Json = {}
-        if request.into:
-            copy = copy_into(
-                executor, checked.view, plan, request.into, request.alias, before, report
-            )
-    return _summary(request, plan, report, began) | copy
 
 
 def watch(
     engine: Engine, checked: CheckedRequest, stop: Event, executor_for: ExecutorFactory = on_threads
 ) -> Iterator[Json]:
-    """The summary of the first run, and of each later one that changed something."""
-    engine, CACHE.limit = engine.with_attempts(WATCH_ATTEMPTS), DEFAULT_MIB * 2**20
-
-    def next_round() -> Json:
-        nonlocal checked
-        began = time.monotonic()
-        with job.writing() as executor_on:
-            checked = checked.as_of_now(engine)
-            plan, report = _round(executor_on(whole_source(engine, checked.view.indices)), checked)
-        checked = replace(checked, request=replace(checked.request, rebuild=False))
-        return _summary(checked.request, plan, report, began)
-
-    with leased_job(_store(engine, checked), silent, stop, executor_for) as job:
-        yield from watch_rounds(job, PRODUCT_ID, next_round, checked.recipe.master)
+    CACHE.limit = DEFAULT_MIB * 2**20
+    return _JOB.watch(engine, checked, stop, executor_for)
 
 
 def _store(engine: Engine, checked: CheckedRequest) -> CatalogueStore:
@@ -84,6 +39,8 @@ def _store(engine: Engine, checked: CheckedRequest) -> CatalogueStore:
 
 def _round(executor: Executor, checked: CheckedRequest) -> tuple[RunPlan, Report]:
     engine, writes = executor.engine, checked.request.writes
+    if checked.request.dry_run:
+        return (plan := prepare(engine, checked)), run_round(executor, plan)
     is_new = writes and not checked.view.catalogue
     if is_new and continue_predecessor(engine, checked.view, checked.recipe):
         checked = checked.as_of_now(engine)
@@ -104,12 +61,18 @@ def _round(executor: Executor, checked: CheckedRequest) -> tuple[RunPlan, Report
     return plan, report
 
 
-def _summary(request: Request, plan: RunPlan, report: Report, began: float) -> Json:
+def _round_and_copy(executor: Executor, checked: CheckedRequest) -> Json:
+    view, into, alias = checked.view, checked.request.copies_into, checked.request.alias
+    before = source_digest(executor.engine, view.source, PRODUCT_ID) if into else {}
+    plan, report = _round(executor, checked)
+    copy = copy_into(executor, view, plan, into, alias, before, report) if into else {}
     return {
-        "index": request.index,
-        "dry_run": request.dry_run,
         **report.to_json(),
         "own_labels": not plan.scanner.audiences.are_known,
         "rebuild_would_gain": plan.catalogue.rebuild_would_gain,
-        "seconds": round(time.monotonic() - began, 2),
+        **copy,
     }
+
+
+_JOB = Job(PRODUCT_ID, _store, _round_and_copy)
+run = _JOB.run

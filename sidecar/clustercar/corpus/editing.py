@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from clustercar.corpus.request import Request, checked_request
 from clustercar.corpus.rounds import Report, commit_and_write
-from clustercar.corpus.state import CorpusStore, StoredCorpus, view_of
+from clustercar.corpus.state import Corpus, CorpusStore, StoredCorpus, view_of
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import refresh
 from clustercar.errors import ClustercarError, NotFoundError
@@ -27,7 +27,7 @@ def edit(engine: Engine, index: str, change: Callable[[Tree], Tree]) -> Json:
             raise NotFoundError(f"The topics of {index!r} have just been deleted.")
         notes, model, ledger = corpus
         tree, skipped_before = change(model.tree), len(ledger.skipped)
-        corpus = replace(notes, tree=tree), replace(model, tree=tree), ledger
+        corpus = Corpus(replace(notes, tree=tree), replace(model, tree=tree), ledger)
         report = commit_and_write(ThreadExecutor(engine), checked, stored, corpus, Report())
     refresh(engine, view.source)
     if unwritten := report.waiting + max(0, report.failed - skipped_before):

@@ -11,11 +11,16 @@ from clustercar.corpus.recipe import Recipe
 from clustercar.corpus.scanner import Content
 from clustercar.corpus.state import View, notes_of, view_of
 from clustercar.engine.client import Engine, Json
-from clustercar.engine.mapping import refresh
+from clustercar.engine.mapping import Index, refresh
 from clustercar.errors import InputError, MappingError
 from clustercar.jobs.access import whole_source
 from clustercar.jobs.changes.audiences import Audiences
-from clustercar.jobs.requests import JobRequest, checked_for_updates, with_consent
+from clustercar.jobs.requests import (
+    CheckedJobRequest,
+    JobRequest,
+    checked_for_updates,
+    with_consent,
+)
 from clustercar.jobs.writing import checks
 from clustercar.jobs.writing.copy_target import check_target, with_coming_alias
 from clustercar.jobs.writing.targets import Target
@@ -35,28 +40,25 @@ class Request(JobRequest[Recipe]):
 
 
 @dataclass(frozen=True)
-class CheckedRequest:
-    """It holds no credentials, so it can travel to other workers."""
-
-    request: Request
+class CheckedRequest(CheckedJobRequest[Request]):
     view: View
     recipe: Recipe
     content: Content
     targets: dict[str, Target]
     """Empty where no document is updated."""
 
+    @property
+    def indices(self) -> list[Index]:
+        return self.view.indices
+
     def as_of_now(self, engine: Engine) -> "CheckedRequest":
-        """Checked anew only if the indices or the settings have changed meanwhile."""
         then, now = self.view, view_of(engine, self.request.index)
         stored = now.notes.recipe if now.notes else self.recipe
         # The first documents tell how large they are, and how long their vectors.
         has_topics = bool(then.notes and then.notes.tree.branches)
         has_topics &= bool(self.content.dimensions or not self.recipe.vector_field)
-        if (then.indices, then.source, self.recipe) == (
-            now.indices,
-            now.source,
-            stored,
-        ) and has_topics:
+        is_same = (then.indices, then.source, self.recipe) == (now.indices, now.source, stored)
+        if is_same and has_topics:
             return CheckedRequest(self.request, now, self.recipe, self.content, self.targets)
         return _checked_against(engine, self.request, now)
 

@@ -14,7 +14,7 @@ from clustercar.corpus.ledger import Ledger
 from clustercar.corpus.request import CheckedRequest
 from clustercar.corpus.sampling import Sampler, lowest_ids
 from clustercar.corpus.scanner import Content, TopicScanner
-from clustercar.corpus.state import Notes, StoredCorpus
+from clustercar.corpus.state import Corpus, Notes, StoredCorpus
 from clustercar.corpus.summary import described, summarised, write_summary
 from clustercar.engine.client import Json
 from clustercar.engine.mapping import exists, refresh
@@ -70,24 +70,17 @@ def run_round(executor: Executor, checked: CheckedRequest) -> Report:
 def _round(executor: Executor, checked: CheckedRequest, count: int) -> Report:
     collect_rarely()
     stored, request = StoredCorpus(executor.engine, checked.view.source), checked.request
-    earlier = stored.load()
-    commit = earlier[0].commit + 1 if earlier else 1
-    if earlier and not request.rebuild and _still_serves(*earlier[:2], checked, count):
+    earlier, filters = stored.load(), _alias_filters(checked)
+    commit = earlier.notes.commit + 1 if earlier else 1
+    if earlier and not request.rebuild and _still_serves(earlier, checked, count):
         model, ledger, report, untried = _updated(executor, checked, *earlier, count)
-        analyzers = earlier[0].analyzers
+        analyzers, filters = earlier.notes.analyzers, filters and earlier.notes.alias_filters
     else:
         model, untried = _found(executor, checked, earlier, str(commit), count), 0
         return_freed_memory()
-        seen = read_everything(executor, _scanner(checked, model), _ALL, Known([]), count).seen
-        ledger = Ledger.of(seen.take(seen.in_hash_order(np.arange(len(seen)))))
-        analyzers = tuple(sorted({each.probed for each in checked.content.every_field}))
-        report = Report(added=len(seen), found_afresh=True)
-        if earlier:
-            report.added -= int(
-                np.isin(seen.id_hash, earlier[2].rows.id_hash[earlier[2].live]).sum()
-            )
-            report.lost_names = sorted(earlier[1].tree.names_in_use - model.tree.names_in_use)
-    consented = earlier[0].consented if earlier else ()
+        ledger, report = _placed_afresh(executor, checked, model, earlier, count)
+        analyzers = tuple(sorted(_analyzers(checked)))
+    consented = earlier.notes.consented if earlier else ()
     if request.writes:
         consented = tuple(index.uuid for index in checked.view.indices)
     reader, context = model.reader, _context(checked)
@@ -98,32 +91,61 @@ def _round(executor: Executor, checked: CheckedRequest, count: int) -> Report:
         reader.stems,
         reader.analysed,
         analyzers,
+        filters,
         commit,
         consented,
         context,
         untried,
     )
-    return commit_and_write(executor, checked, stored, (notes, model, ledger.compacted()), report)
+    corpus = Corpus(notes, model, ledger.compacted())
+    return commit_and_write(executor, checked, stored, corpus, report)
 
 
-def _still_serves(notes: Notes, model: Model, checked: CheckedRequest, count: int) -> bool:
+def _still_serves(earlier: Corpus, checked: CheckedRequest, count: int) -> bool:
     """If not, the topics are found afresh. An empty index may be about to be loaded again."""
-    content = checked.content
-    has_other_terms = not {each.probed for each in content.every_field} <= {*notes.analyzers}
-    has_other_vectors = content.dimensions not in (0, len(model.space.centre))
-    is_outdated = has_other_terms or has_other_vectors or model.is_outgrown_by(count)
+    notes, model, _ = earlier
+    is_outdated = (
+        not _analyzers(checked) <= {*notes.analyzers}
+        or checked.content.dimensions not in (0, len(model.space.centre))
+        or model.is_outgrown_by(count)
+        or _alias_filters(checked) not in ("", notes.alias_filters)
+    )
     return not (checked.recipe.changes_from(notes.recipe) or (is_outdated and count))
+
+
+def _analyzers(checked: CheckedRequest) -> set[str]:
+    return {each.probed for each in checked.content.every_field}
+
+
+def _alias_filters(checked: CheckedRequest) -> str:
+    """Under another filter, a label could quote a document that is now hidden."""
+    aliases = (index.aliases.get(checked.view.source, {}) for index in checked.view.indices)
+    filters = {repr(alias["filter"]) for alias in aliases if "filter" in alias}
+    hides = filters and not checked.recipe.shared_labels
+    return str(stable_hash(*sorted(filters))) if hides else ""
+
+
+def _placed_afresh(
+    executor: Executor, checked: CheckedRequest, model: Model, earlier: Corpus | None, count: int
+) -> tuple[Ledger, Report]:
+    seen = read_everything(executor, _scanner(checked, model), _ALL, Known([]), count).seen
+    report = Report(added=len(seen), found_afresh=True)
+    if earlier:
+        known = earlier.ledger.rows.id_hash[earlier.ledger.live]
+        report.added -= int(np.isin(seen.id_hash, known).sum())
+        report.lost_names = sorted(earlier.model.tree.names_in_use - model.tree.names_in_use)
+    return Ledger.of(seen.take(seen.in_hash_order(np.arange(len(seen))))), report
 
 
 def _found(
     executor: Executor,
     checked: CheckedRequest,
-    earlier: tuple[Notes, Model, Ledger] | None,
+    earlier: Corpus | None,
     occasion: str,
     count: int,
 ) -> Model:
     source, content = checked.view.source, checked.content
-    if earlier and earlier[1].tree.branches and not count:
+    if earlier and earlier.model.tree.branches and not count:
         raise InputError(f"{source!r} is empty, so a rebuild would lose its topics. Load it first.")
     ids = lowest_ids(executor, source, most_sampled(content.dimensions), count)
     sampler = Sampler(executor, source, content)
@@ -131,7 +153,7 @@ def _found(
     sample, id_hashes, former = sampler.sample(ids, reader)
     if earlier is None:  # Without its state, a run takes over the ids that stand on the documents.
         return Model.found_on(sample, reader, occasion, former=former)
-    tree, ledger = earlier[1].tree, earlier[2]
+    tree, ledger = earlier.model.tree, earlier.ledger
     branch = np.append(ledger.rows.branch, -1)[find(ledger.rows.id_hash, id_hashes, ledger.living)]
     former = [tree.branches[each].id if each >= 0 else "" for each in branch.tolist()]
     return Model.found_on(sample, reader, occasion, tree, former)
@@ -184,7 +206,7 @@ def commit_and_write(
     executor: Executor,
     checked: CheckedRequest,
     stored: StoredCorpus,
-    corpus: tuple[Notes, Model, Ledger],
+    corpus: Corpus,
     report: Report,
 ) -> Report:
     (notes, model, ledger), engine, source = corpus, executor.engine, checked.view.source

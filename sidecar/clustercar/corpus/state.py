@@ -1,6 +1,7 @@
 """An index's topics in the engine: one snapshot, so that they change all at once or not at all."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -44,6 +45,8 @@ class Notes:
     analysed: tuple[tuple[str, str], ...]
     analyzers: tuple[str, ...]
     """Each by what it makes of some words."""
+    alias_filters: str
+    """A hash of those under which all phrases were found; empty where none hid anything."""
     commit: int
     consented: tuple[str, ...]
     """The uuids of the indices that the user has let us update."""
@@ -97,14 +100,20 @@ def notes_of(engine: Engine, source: str) -> Notes | None:
     return msgspec.convert(head.body["notes"], Notes) if head else None
 
 
+class Corpus(NamedTuple):
+    notes: Notes
+    model: Model
+    ledger: Ledger
+
+
 class StoredCorpus:
     def __init__(self, engine: Engine, source: str) -> None:
         self._snapshot = Snapshot(CorpusStore(engine, source), _WHOLE)
 
-    def load(self) -> tuple[Notes, Model, Ledger] | None:
+    def load(self) -> Corpus | None:
         for arrays in filter(None, self._snapshot.load().values()):
             notes = msgspec.convert(self._snapshot.notes, Notes)
-            return notes, _model_from(arrays, notes), Ledger.from_arrays(arrays)
+            return Corpus(notes, _model_from(arrays, notes), Ledger.from_arrays(arrays))
         return None
 
     def commit(self, notes: Notes, model: Model, ledger: Ledger) -> None:

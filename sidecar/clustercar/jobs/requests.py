@@ -1,8 +1,9 @@
 """What a user may ask of any job, and their consent to writing in place."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import Index
@@ -39,9 +40,38 @@ class JobRequest(Generic[Recipe]):
     def writes(self) -> bool:
         return not (self.dry_run or self.into)
 
+    @property
+    def copies_into(self) -> str | None:
+        return None if self.dry_run else self.into
+
 
 Request = TypeVar("Request", bound=JobRequest[Any])
-Checked = TypeVar("Checked")
+
+
+@dataclass(frozen=True)
+class CheckedJobRequest(ABC, Generic[Request]):
+    """A request, with what it means for the source as that was when it was checked.
+
+    It holds no credentials, so it can travel to other workers.
+    """
+
+    request: Request
+
+    @property
+    @abstractmethod
+    def indices(self) -> list[Index]: ...
+
+    @property
+    def beside(self) -> str | None:
+        """A further index that the job reads."""
+        return None
+
+    @abstractmethod
+    def as_of_now(self, engine: Engine) -> Self:
+        """Checked anew only if the indices or the stored settings have changed meanwhile."""
+
+
+Checked = TypeVar("Checked", bound=CheckedJobRequest[Any])
 
 
 class ConsentError(MappingError):

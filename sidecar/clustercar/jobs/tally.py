@@ -26,7 +26,8 @@ class Tally:
 
     def __iadd__(self, other: "Tally") -> Self:
         for each in fields(other):
-            setattr(self, each.name, getattr(self, each.name) + getattr(other, each.name))
+            ours, theirs = getattr(self, each.name), getattr(other, each.name)
+            setattr(self, each.name, ours or theirs if isinstance(ours, bool) else ours + theirs)
         self.failures = self.failures[:FAILURES_LISTED]
         return self
 

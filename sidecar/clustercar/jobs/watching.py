@@ -23,7 +23,11 @@ _LOOK_AROUND_SECONDS = 30
 
 
 def watch_rounds(
-    job: LeasedJob, id_field: str, run_round: Callable[[], Json], beside: str | None = None
+    job: LeasedJob,
+    id_field: str,
+    run_round: Callable[[], Json],
+    newsworthy: tuple[str, ...],
+    beside: str | None,
 ) -> Iterator[Json]:
     """The summary of the first round, and of each later one that changed something.
 
@@ -42,7 +46,7 @@ def watch_rounds(
                 seen = [source.state(retrying) for source in sources]
                 if seen != settled:
                     summary = run_round()
-                    if not last or _is_news(summary, last):
+                    if not last or _is_news(summary, last, newsworthy):
                         yield summary
                     last, settled, changed_at = summary, seen, time.monotonic()
             except EngineError as error:
@@ -56,8 +60,8 @@ def watch_rounds(
             job.stop.wait(min(max(_SHORTEST_PAUSE, _IDLE_SHARE * idle), _LONGEST_PAUSE))
 
 
-def _is_news(summary: Json, last: Json) -> bool:
-    has_changed = any(summary.get(key) != last.get(key) for key in ("failures", "without_topic"))
+def _is_news(summary: Json, last: Json, newsworthy: tuple[str, ...]) -> bool:
+    has_changed = any(summary[key] != last[key] for key in ("failures", *newsworthy))
     return bool(summary["written"] or summary["removed"] or has_changed)
 
 

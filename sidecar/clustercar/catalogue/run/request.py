@@ -10,12 +10,17 @@ from clustercar.catalogue.state.catalogue import Catalogue
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.views import View, newcomers_with_state, view_of
 from clustercar.engine.client import Engine, Json
-from clustercar.engine.mapping import refresh
+from clustercar.engine.mapping import Index, refresh
 from clustercar.errors import InputError
 from clustercar.jobs.access import whole_source
 from clustercar.jobs.changes.audiences import Audiences
 from clustercar.jobs.fields import mapped_as
-from clustercar.jobs.requests import JobRequest, checked_for_updates, with_consent
+from clustercar.jobs.requests import (
+    CheckedJobRequest,
+    JobRequest,
+    checked_for_updates,
+    with_consent,
+)
 from clustercar.jobs.writing import checks
 from clustercar.jobs.writing.copy_target import check_target, with_coming_alias
 from clustercar.jobs.writing.targets import Target
@@ -35,18 +40,22 @@ class Request(JobRequest[Recipe]):
 
 
 @dataclass(frozen=True)
-class CheckedRequest:
-    """A request, with what it means for the source as that was when it was checked."""
-
-    request: Request
+class CheckedRequest(CheckedJobRequest[Request]):
     view: View
     recipe: Recipe
     targets: dict[str, Target]
     """Empty where no offer is updated."""
     audiences: Audiences
 
+    @property
+    def indices(self) -> list[Index]:
+        return self.view.indices
+
+    @property
+    def beside(self) -> str | None:
+        return self.recipe.master
+
     def as_of_now(self, engine: Engine) -> "CheckedRequest":
-        """Checked anew only if the indices or the catalogue have changed meanwhile."""
         view = view_of(engine, self.request.index)
         return self if view == self.view else _checked_against(engine, self.request, view)
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from clustercar.compiled import inner_kernel, kernel
 from clustercar.offers.parse.kinds import CODE, LONG_NUMBER, NUMBER, QUANTITY, WORD
 from clustercar.offers.parse.phrasebook import NONE, Phrasebook
-from clustercar.offers.parse.spelling import is_spelt, spell
+from clustercar.offers.parse.spelling import as_lines, is_spelt, spell
 
 FORM = np.dtype(
     [
@@ -54,9 +54,8 @@ class Spelt(NamedTuple):
 def read_vocabulary(
     vocabulary: Sequence[str], terms: NDArray[np.int32], book: Phrasebook
 ) -> tuple[Lexicon, Spelt]:
-    spellings = [term if is_spelt(term) else spell(term) for term in vocabulary]
-    lines = "\n".join([*book.spellings, *spellings, ""]).encode(errors="replace").lower()
-    del spellings
+    spellings = (term if is_spelt(term) else spell(term) for term in vocabulary)
+    lines = book.spellings + as_lines(spellings)
     text = np.frombuffer(lines, np.uint8).copy()
     digit = (text >= _ZERO) & (text <= _NINE)
     words = lines.count(b"\n") + lines.count(b" ")

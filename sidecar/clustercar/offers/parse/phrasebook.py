@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from clustercar.offers.parse import kinds
 from clustercar.offers.parse.attributes import NAMES, NUMBER_OF
 from clustercar.offers.parse.seed_phrases import Output, Phrase, seeds
-from clustercar.offers.parse.spelling import spelt_words
+from clustercar.offers.parse.spelling import as_lines, spelt_words
 from clustercar.offers.rules import Rule, Rules, attributes_named
 
 NONE = -1
@@ -80,7 +80,8 @@ class Tries(NamedTuple):
 
 @dataclass(frozen=True)
 class Phrasebook:
-    spellings: list[str]
+    spellings: bytes
+    """Of its words, a line each."""
     tries: Tries
     scopes: dict[str, int]
     """A number from 1 for each category that a rule names."""
@@ -91,7 +92,7 @@ class Phrasebook:
     tags: dict[str, int]
     """The form of each exclusive phrase."""
 
-    @property
+    @cached_property
     def has_rules(self) -> bool:
         return bool((self.tries.edges[:, 0] == RULES).any())
 
@@ -124,7 +125,7 @@ def phrasebook(rules: Rules = ()) -> Phrasebook:
             waived[scope or slice(None), attributes] = is_waived
     tags = {phrase: book.words[_tag(phrase)] for rule in rules for phrase in rule.exclusive}
     tries = book.tries()
-    return Phrasebook(list(book.words), tries, scopes, waived, book.words["bundle"], tags)
+    return Phrasebook(as_lines(book.words), tries, scopes, waived, book.words["bundle"], tags)
 
 
 def _plain(phrase: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 import regex
 
@@ -58,3 +59,7 @@ def _fold_every_script(term: str) -> str:
     bare = _ACCENTS.sub("", unicodedata.normalize("NFD", fold(term).casefold()))
     bare = _FOREIGN_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], 0)), bare)
     return unicodedata.normalize("NFC", bare).translate(_ARABIC)
+
+
+def as_lines(spellings: Iterable[str]) -> bytes:
+    return "\n".join([*spellings, ""]).encode(errors="replace").lower()

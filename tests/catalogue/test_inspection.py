@@ -5,6 +5,8 @@ import pytest
 from tests.support.matching import match
 from tests.support.shop import TITLES, TOASTER, generated, titled
 
+ADJECTIVES = ("cordless", "electric", "quiet", "rapid", "family", "classic")
+
 
 def test_a_match_is_explained_by_its_shared_terms(shop, clustercar):
     shop.cluster()
@@ -52,6 +54,47 @@ def test_a_new_title_is_matched_within_its_partition(new_shop, engine):
         assert match(engine, shop.name, TITLES["k1"], partition=elsewhere)["product"] is None
     with pytest.raises(ValueError, match="Name the partition"):
         match(engine, shop.name, TITLES["k1"])
+
+
+@pytest.mark.parametrize("others", [0, 1100])
+def test_questions_follow_an_alias_to_its_next_index(
+    new_shop, own_name, engine, clustercar, others
+):
+    offers = titled(TITLES) | (generated(others) if others else {})
+    old = new_shop("old").create(offers)
+    live = old.alias(own_name("live"))
+    clustercar.json("cluster", live.name, "--field", "title", "--into", own_name("copy"))
+    product = match(engine, live.name, TITLES["k1"])["product"]
+    # Every offer has the sequence number that it had.
+    new = new_shop("new").create(offers | titled({"k2": TOASTER}))
+    engine.call("DELETE", f"/{old.name}")
+    new.alias(live.name)
+    found = match(engine, live.name, TITLES["k1"])["product"]
+    assert (found["id"], found["offers"]) == (product["id"], 2)
+    assert clustercar.json("explain", live.name, "k1")["offer"]["_index"] == new.name
+    assert "changed since the last run" in clustercar.refusal("explain", live.name, "k2")
+
+
+def test_either_side_of_a_merge_is_matched(new_shop, engine, clustercar):
+    kettles = {f"k{n}": f"Norvik K200 kettle 1.7L {word}" for n, word in enumerate(ADJECTIVES)}
+    shop = new_shop().create(titled(kettles | {"t1": TOASTER}))
+    shop.cluster()
+    clustercar.json("merge", shop.name, "k1", "t1")
+    for title in ("Toaster Brava TX-900", "Norvik kettle K200"):
+        found = match(engine, shop.name, title)
+        assert [(x["id"], x["joins"]) for x in found["candidates"]] == [(shop.ids()["k1"], True)]
+
+
+def test_a_strict_shops_second_vague_title_stays_apart_whatever_its_id(new_shop, engine):
+    listed = [(f"Brello toaster BT{n}X", shop) for n in range(1000, 1100) for shop in "ab"]
+    listed.append(("Washing machine", "a"))
+    offers = {str(n): {"title": x, "merchant": shop} for n, (x, shop) in enumerate(listed)}
+    shop = new_shop().create(offers)
+    shop.cluster("--merchant-field", "merchant")
+    assert match(engine, shop.name, "Washing machine", merchant="a")["product"] is None
+    shop.put(dict.fromkeys("abcdefgh", offers["200"]))
+    shop.commands.json("cluster", shop.name)
+    assert frozenset({"200"}) in shop.products()
 
 
 def test_evaluate_gives_the_papers_f_and_the_pair_scores(new_shop, clustercar):

@@ -15,6 +15,7 @@ from elasticsearch import Elasticsearch, helpers
 
 from clustercar.engine.client import index_path
 from tests.support.fault_proxy import DropConnection
+from tests.support.matching import match
 from tests.support.shop import TITLES, TOASTER, filed, generated, titled
 from tests.support.sidecar import behind_a_proxy, running_sidecar
 from tests.support.waiting import eventually
@@ -90,11 +91,14 @@ def test_a_run_keeps_a_stamp_that_it_would_not_repeat_but_no_id_that_was_copied(
 
 
 def test_partitions_and_a_master_are_followed(ingest, new_shop):
-    master = new_shop("master").create(filed({"T-9": TOASTER}, 7))
+    master = new_shop("master").create(filed({"T-9": TOASTER}, 7) | filed({"D-1": TITLES["d1"]}, 8))
     shop = new_shop().create(filed(TITLES, 7))
     shop.cluster("--partition-field", "category", "--master", master.name)
     feed(ingest, shop, filed({"t1": TOASTER}, 7) | filed({"k4": TITLES["k1"]}, "other"))
     assert (shop.ids()["t1"], shop.ids()["k4"]) == ("T-9", None)
+    assert match(shop.engine, shop.name, TITLES["d1"], partition=8)["product"]["id"] == "D-1"
+    feed(ingest, shop, filed({"first": TITLES["d1"]}, 8))
+    assert shop.ids()["first"] == "D-1"
     shop.commands.json("cluster", shop.name)
     feed(ingest, shop, filed({"t1": TOASTER}, 7))
     assert shop.sources()["t1"]["clustercar"].keys() == {"id", "label", "score"}
@@ -177,6 +181,7 @@ def test_every_item_fares_as_on_the_engine(ingest, new_shop, engine):
         *({"index": {"_id": "bad"}}, kettle | {"price": "dear"}),
         *({"index": {"_id": "broken"}}, b'{"title": '),
         *({"index": {"_id": "twice"}}, b'{"title":"a","title":"%b"}' % TITLES["k1"].encode()),
+        *({"index": {"_id": "ours"}}, b'{"clustercar":{},"title":"a","title":"Zenta M30 128GB"}'),
         *({"index": {"_id": "list"}}, b"[1]"),
         *(
             {"index": {"_id": "k3"}},
@@ -236,6 +241,56 @@ def test_an_offer_behind_a_filtered_alias_quotes_no_other_title(ingest, shop, ow
     assert "Kettle" in shop.labels()["k5"]
     feed(ingest, shop, {"k5": {"title": "Norvik K200 1.7 L", "merchant": "small"}})
     assert shop.labels()["k5"] == "Norvik K200 1.7 L"
+
+
+def test_a_filtered_alias_costs_no_new_offer_its_id(ingest, new_shop, own_name):
+    shop = new_shop().create(filed(TITLES, "shown"))
+    shop.alias(own_name("tenant"), filter={"term": {"category": "shown"}})
+    shop.cluster()
+    feed(ingest, shop, titled({"k4": TITLES["k1"]}))
+    assert shop.ids()["k4"] == shop.ids()["k1"]
+
+
+def test_of_an_index_that_tenants_divide_no_offer_gets_anothers_product(ingest, new_shop, own_name):
+    offers = filed({"a1": TITLES["k1"]}, "a") | filed({"b1": TITLES["k1"]}, "b")
+    shop = new_shop().create(offers)
+    for name in "ab":
+        shop.alias(own_name(name), filter={"term": {"category": name}}).cluster()
+    ids = shop.ids()
+    feed(ingest, shop, offers | filed({"b2": TITLES["k1"]}, "b"))
+    assert shop.ids() == ids | {"b2": None}
+
+
+def test_a_known_offer_keeps_its_id_whatever_the_mapping_makes_of_its_partition(ingest, new_shop):
+    values = {"list": [10, 9], "long": "x" * 30, "null": None}
+    offers = {id_: {"title": TOASTER, "category": value} for id_, value in values.items()}
+    mapping = {"category": {"type": "keyword", "ignore_above": 20, "null_value": "none"}}
+    shop = new_shop().create(offers, mapping)
+    shop.cluster("--partition-field", "category")
+    ids = shop.ids()
+    feed(ingest, shop, offers | {"new": offers["list"]})
+    assert shop.ids() == ids | {"new": ids["list"]}
+
+
+def test_an_odd_item_costs_no_other_its_id(ingest, shop):
+    shop.cluster()
+    ids, failed = shop.ids(), counted(ingest, "failed")
+    deep = b'{"title":%b"%b"%b}' % (b"[" * 600, TITLES["k2"].encode(), b"]" * 600)
+    first = lines(
+        *(b'\xef\xbb\xbf{"index":{"_id":"k1"}}', {"title": TITLES["k1"]}),
+        *({"index": {"_id": "odd", "routing": True}}, {"title": TOASTER}),
+        *({"index": {"_id": "deep"}}, deep),
+    )
+    second = lines(
+        *({"index": {"_id": "p1", "routing": 12.0}}, {"title": TITLES["p1"]}),
+        *({"update": {"_id": "p3"}}, {"doc": {"title": TITLES["p1"]}, "doc_as_upsert": "true"}),
+        *({"index": {"_id": "copy"}}, shop.sources()["d1"] | {"title": TOASTER}),
+    )
+    body, packed = gzip.compress(first) + gzip.compress(second), {"Content-Encoding": "x-gzip"}
+    ingest.json("POST", f"/{shop.name}/_bulk?refresh=true", body, headers=NDJSON | packed)
+    shop.delete("deep")  # Not every engine takes it.
+    assert shop.ids() == ids | {"odd": None, "p3": ids["p1"], "copy": None}
+    assert counted(ingest, "failed") == failed + 1
 
 
 @pytest.mark.parametrize("outcome", ["failed", "late"])

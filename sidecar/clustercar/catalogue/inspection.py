@@ -9,11 +9,14 @@ import numpy as np
 
 from clustercar.catalogue.ledger.segments import SegmentedLedger
 from clustercar.catalogue.lookup import Located, by_partition, locate, partition_of
+from clustercar.catalogue.place.binding import bind
+from clustercar.catalogue.place.replay import sides_apart
 from clustercar.catalogue.read.analysis import analysis_for
 from clustercar.catalogue.read.scanner import as_cell, offers_of
 from clustercar.catalogue.recipe import PARTITION, Recipe
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.ledgers import StoredLedger
+from clustercar.catalogue.state.merges import merges_holding
 from clustercar.catalogue.state.views import View, view_of
 from clustercar.catalogue.visible import Visible, answered
 from clustercar.engine.client import Engine, Json
@@ -22,6 +25,8 @@ from clustercar.jobs.changes.keys import Keys, stable_hash
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.offers.collection import Offers
 from clustercar.offers.details import ATTRIBUTE, Cell
+from clustercar.offers.explanation import Candidate
+from clustercar.offers.matcher import Clustering
 
 MAX_MATCHED = 1_000
 _CANDIDATES = 3
@@ -46,12 +51,15 @@ def _as_stored(engine: Engine, view: View, names: list[str]) -> list[Located]:
     keys = [stored.segments.keys_with_id(stable_hash(name)) if stored else [] for name in names]
     if any(len(each) != 1 for each in keys):
         return []
-    return [Located(name, key, None) for name, (key,) in zip(names, keys, strict=True)]
+    return [
+        Located(name, key, stable_hash(name), None)
+        for name, (key,) in zip(names, keys, strict=True)
+    ]
 
 
 def _explanation(engine: Engine, view: View, located: list[Located]) -> Json:
     def concerned(ledger: SegmentedLedger) -> Keys:
-        named = ledger.with_keys(np.array([each.key for each in located]))
+        named = ledger.with_ids(np.array([each.id_hash for each in located]))
         return np.append(named.product, ledger.nearest(named.rows.every_offer))
 
     question = partial(_explained, located)
@@ -96,12 +104,22 @@ def match(engine: Engine, index: str, offers: Sequence[Json]) -> list[Json]:
 def _matched(index: str, home: Partition, new: Offers, visible: Visible) -> list[Json]:
     if home.field and home.value is None and not (len(visible.rows) or visible.ledger.rest):
         raise InputError(f"{index!r} is partitioned by {home.field!r}. Name the partition.")
-    best = visible.explainer.match(new, _CANDIDATES) if len(visible.rows) else [[]] * len(new)
+    best: list[list[Candidate]] = [[]] * len(new)
+    if len(visible.rows):
+        best = visible.explainer.match(new, _CANDIDATES, _merges_taken_apart(home, visible))
     described = [list(map(visible.candidate, ranked)) for ranked in best]
     return [
         {"product": next((one for one in each if one["joins"]), None), "candidates": each}
         for each in described
     ]
+
+
+def _merges_taken_apart(home: Partition, visible: Visible) -> Clustering | None:
+    ledger, stored = visible.ledger, visible.stored
+    if not stored or not (merges := merges_holding(stored, ledger.rows.id_hash)):
+        return None
+    with sides_apart(ledger, bind(ledger, merges, home.name)):
+        return ledger.clustering(visible.rows)[1]
 
 
 def _by_role(index: str, recipe: Recipe, offer: Json) -> dict[str, Cell]:

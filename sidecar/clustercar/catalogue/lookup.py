@@ -19,6 +19,7 @@ from clustercar.engine.source import values_at
 from clustercar.errors import InputError, NotFoundError
 from clustercar.jobs.changes.keys import stable_hash
 from clustercar.jobs.changes.partitions import Partition, Value
+from clustercar.jobs.fields import mapped_as
 from clustercar.names import PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE
 
 
@@ -26,6 +27,7 @@ from clustercar.names import PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE
 class Located:
     name: str
     key: int
+    id_hash: int
     partition_value: Value
 
     def row_in(self, ledger: Ledger) -> int:
@@ -57,7 +59,7 @@ def locate(engine: Engine, view: View, name: str, or_product: bool = True) -> Lo
         match search(engine, view.name, body | attempt)["hits"]["hits"]:
             case [hit]:
                 key = stable_hash(hit["_index"], hit.get("_routing", ""), hit["_id"])
-                return Located(name, key, partition_value(hit, key_field))
+                return Located(name, key, stable_hash(hit["_id"]), partition_value(hit, key_field))
             case [first, _]:
                 raise InputError(
                     f"Several offers of {view.name!r} have the id {name!r}. Name one with its "
@@ -92,7 +94,11 @@ def as_indexed(engine: Engine, view: View, value: Value) -> Value:
         "docvalue_fields": [key_field],
     }
     hits = search(engine, view.name, body)["hits"]["hits"]
-    values: list[Value] = hits[0]["fields"][key_field] if hits else [value]
+    if not hits:  # A master may still have such a partition.
+        if any(field.type == "keyword" for field in mapped_as(view.indices, key_field)):
+            return str(value)
+        return int(value) if str(value).isdecimal() else value
+    values: list[Value] = hits[0]["fields"][key_field]
     return next((each for each in values if str(each) == str(value)), values[0])
 
 

@@ -6,6 +6,7 @@ a caller who sees all is a question answered by its neighbours and the stored st
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import TypeVar
 
@@ -25,8 +26,15 @@ from clustercar.engine.errors import RefusalError
 from clustercar.engine.scan import hits_with_ids
 from clustercar.engine.source import values_at
 from clustercar.jobs.access import as_shown, hides_fields, is_restricted
-from clustercar.jobs.changes.finding import Changes, are_unchanged, read_again, read_changes
-from clustercar.jobs.changes.keys import Keys
+from clustercar.jobs.changes.documents import Documents
+from clustercar.jobs.changes.finding import (
+    Changes,
+    are_unchanged,
+    read_again,
+    read_changes,
+    read_everything,
+)
+from clustercar.jobs.changes.keys import Keys, find
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.executors.threads import ThreadExecutor
 from clustercar.names import NAMESPACE, PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE
@@ -53,16 +61,16 @@ def answered(
         def in_advance() -> None:
             # It is given out only if the engine confirms the offers. An error will come again.
             with suppress(Exception):
-                answers.append(question(Visible(engine, view, ledger)))
+                answers.append(question(Visible(engine, view, ledger, stored)))
 
         unchanged = are_unchanged(
             engine.while_waiting(in_advance), view.name, partition, ledger.known
         )
-        if unchanged and answers:
+        if unchanged and answers and stored.has_read(view.indices):
             return answers[0]
         if unchanged is not None:
             changes = read_again(ThreadExecutor(engine), _scanner(view), partition, ledger.known)
-            return question(Visible(engine, view, _without(ledger, changes)))
+            return question(Visible(engine, view, _without(ledger, changes), stored))
     return question(_whole(engine, view, partition, stored, with_masters=True))
 
 
@@ -77,11 +85,12 @@ class Visible:
         engine: Engine,
         view: View,
         ledger: Ledger,
+        stored: StoredLedger | None,
         *,
-        is_stored: bool = True,
         with_masters: bool = True,
     ) -> None:
-        self._engine, self._view, self.ledger, self._has_labels = engine, view, ledger, is_stored
+        """`stored` is what the ledger was taken from; None where it was read off the offers."""
+        self._engine, self._view, self.ledger, self.stored = engine, view, ledger, stored
         self.rows = ledger.rows.in_hash_order(ledger.holders if with_masters else ledger.living)
         self._products, self.clustering = ledger.clustering(self.rows)
         self.offers, settings = ledger.offers(self.rows), view.clustered.recipe.settings
@@ -110,7 +119,7 @@ class Visible:
     def _product(self, cluster: int) -> Json:
         if cluster not in self._described:
             ledger, rows = self.ledger, self.rows[self.clustering.cluster == cluster]
-            if self._has_labels:
+            if self.stored:
                 id_ = self._id_text(int(self._products[cluster]))
                 label = ledger.labels[ledger.label[rows[0]]]
             else:
@@ -152,10 +161,12 @@ def _whole(
     with_masters: bool,
 ) -> Visible:
     if stored is None or is_restricted(engine, view.name, view.indices):
-        return Visible(engine, view, _from_the_offers(engine, view, partition), is_stored=False)
+        return Visible(engine, view, _from_the_offers(engine, view, partition), None)
     ledger = stored.segments.whole()
-    changes = read_changes(ThreadExecutor(engine), _scanner(view), partition, ledger.known)
-    return Visible(engine, view, _without(ledger, changes), with_masters=with_masters)
+    reading = ThreadExecutor(engine), _scanner(view), partition, ledger.known
+    is_current = stored.has_read(view.indices)
+    changes = read_changes(*reading) if is_current else read_everything(*reading, len(ledger.rows))
+    return Visible(engine, view, _without(ledger, changes), stored, with_masters=with_masters)
 
 
 def _shows_fields(engine: Engine, view: View) -> bool:
@@ -180,8 +191,16 @@ def _from_the_offers(engine: Engine, view: View, partition: Partition) -> Ledger
 
 
 def _without(ledger: Ledger, changes: Changes[Rows]) -> Ledger:
-    known = ledger.rows_of(changes.seen.key)
+    """Without what has changed or gone. An offer stays if it has only moved to another index."""
+    seen, rows = changes.seen, ledger.rows
+    known, gone = ledger.rows_of(seen.key), ledger.rows_of(changes.gone)
     changed = known >= 0
-    changed[changed] = ledger.rows.fingerprint[known[changed]] != changes.seen.fingerprint[changed]
-    ledger.live[np.append(ledger.rows_of(changes.gone), known[changed])] = False
+    changed[changed] = rows.fingerprint[known[changed]] != seen.fingerprint[changed]
+    moved_to = find(seen.identity, rows.identity[gone], np.flatnonzero(known < 0))
+    ledger.live[np.append(gone[moved_to < 0], known[changed])] = False
+    if (has_moved := moved_to >= 0).any():
+        latest = np.arange(len(rows))
+        both = Documents.joined([rows.documents(latest), seen.documents(moved_to[has_moved])])
+        latest[gone[has_moved]] = len(rows) + np.arange(has_moved.sum())
+        ledger.rows = replace(rows, indices=both.indices, **both.take(latest).columns)
     return ledger

@@ -40,6 +40,11 @@ class Index:
     def needs_routing(self) -> bool:
         return bool(self.mappings.get("_routing", {}).get("required"))
 
+    def narrowing(self, name: str) -> Json:
+        """The rules by which an alias of this name shows only some of the documents."""
+        rules = self.aliases.get(name, {})
+        return {key: rules[key] for key in ("filter", "search_routing") if key in rules}
+
     def setting(self, dotted: str) -> Any:
         value: Any = self.settings
         for key in dotted.split("."):

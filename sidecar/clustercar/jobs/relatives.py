@@ -26,13 +26,7 @@ def relatives_with_state(
 
 
 def _filters(name: str, indices: list[Index]) -> dict[str, Json]:
-    narrowing = ("filter", "search_routing")
-    return {
-        index.name: {
-            key: rule for key, rule in index.aliases.get(name, {}).items() if key in narrowing
-        }
-        for index in indices
-    }
+    return {index.name: index.narrowing(name) for index in indices}
 
 
 def _if_allowed(read: Callable[[Engine, str], State], engine: Engine, name: str) -> State | None:

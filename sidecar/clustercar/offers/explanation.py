@@ -90,14 +90,25 @@ class Explainer:
         scores.pop(int(self._clustering.cluster[row]), None)
         return _ranked(scores, None, limit)
 
-    def match(self, new: Offers, limit: int) -> list[list[Candidate]]:
-        """The best products for each new offer. The one that a run would put it in comes first."""
-        offers, known = self._offers.followed_by(new), self._clustering.with_room_for(len(new))
+    def match(
+        self, new: Offers, limit: int, sides: Clustering | None = None
+    ) -> list[list[Candidate]]:
+        """The best products for each new offer. The one that a run would put it in comes first.
+
+        `sides` divides the products that were merged by hand, since either side may be matched.
+        """
+        sides = sides or self._clustering
+        product_of = dict(
+            zip(sides.cluster.tolist(), self._clustering.cluster.tolist(), strict=True)
+        )
+        offers, known = self._offers.followed_by(new), sides.with_room_for(len(new))
         matcher = matcher_for(offers, self._settings, self._model, self._fixed)
-        rows, last = np.flatnonzero(known.cluster < 0), known.cluster.max()
+        rows = np.flatnonzero(known.cluster < 0)
         placed, found = matcher.place(known, self._epsilon, self._eta), []
-        for row, scores in zip(rows, matcher.rivals(rows, known), strict=True):
-            home = int(placed.cluster[row]) if placed.cluster[row] <= last else None
+        for row, by_side in zip(rows, matcher.rivals(rows, known), strict=True):
+            best_last = sorted(by_side, key=by_side.__getitem__)
+            scores = {product_of[side]: by_side[side] for side in best_last}
+            home = product_of.get(int(placed.cluster[row]))
             if home is not None and scores.get(home, 0) < self._epsilon:
                 # By an identifier, an equal title, or another of the new offers.
                 scores[home] = float(placed.score[row])

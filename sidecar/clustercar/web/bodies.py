@@ -1,6 +1,8 @@
 """Request bodies, read within fixed limits of size and nesting."""
 
+import gzip
 import zlib
+from io import BytesIO
 from typing import Any
 
 import msgspec
@@ -72,17 +74,25 @@ def _unpacked(data: bytes, limit: int) -> bytes:
     encoding = request.headers.get("Content-Encoding", "identity").lower()
     if encoding == "identity" or not data:
         return data
-    if encoding not in ("gzip", "deflate"):
+    if encoding.removeprefix("x-") not in ("gzip", "deflate"):
         raise UnsupportedMediaType("Content-Encoding must be gzip, deflate or identity.")
-    stream = zlib.decompressobj(zlib.MAX_WBITS | 32)
     try:
-        data = stream.decompress(data, limit + 1)
-    except zlib.error as error:
+        if encoding.endswith("gzip"):
+            data = gzip.GzipFile(fileobj=BytesIO(data)).read(limit + 1)
+        else:
+            data = _inflated(data, limit + 1)
+    except (zlib.error, gzip.BadGzipFile, EOFError) as error:
         raise ParseError(f"The body is not valid {encoding}: {error}.") from error
     if len(data) > limit:
         raise _too_large(limit)
-    if not stream.eof or stream.unused_data:
-        raise ParseError(f"The body is not one complete {encoding} stream.")
+    return data
+
+
+def _inflated(data: bytes, most: int) -> bytes:
+    stream = zlib.decompressobj()
+    data = stream.decompress(data, most)
+    if len(data) < most and (not stream.eof or stream.unused_data):
+        raise EOFError("it is not one complete stream")
     return data
 
 

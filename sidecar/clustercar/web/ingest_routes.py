@@ -79,6 +79,9 @@ def _until(deadline: float, threads: ThreadPoolExecutor, step: Callable[[], None
     return FAILED if error else None
 
 
-def _log(error: ClustercarError) -> None:
+def _log(error: Exception) -> None:
     """Not its message, which may quote a document."""
-    logs.event("ingest_without_ids", type=error.kind, status=error.status)
+    if isinstance(error, ClustercarError):
+        logs.event("ingest_without_ids", type=error.kind, status=error.status)
+    else:
+        logs.crash(error)

@@ -1,6 +1,8 @@
 """The documents among the lines of a `_bulk` body, and our fields put into those lines."""
 
 import json
+import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 
 import msgspec
@@ -11,17 +13,20 @@ from clustercar.engine.stored import masked, unmasked
 from clustercar.jobs.writing.sources import MEMBERS, with_our_fields
 from clustercar.names import NAMESPACE
 
+UNREAD = "_unread"
+"""A destination that no index can have as its name."""
 _OURS = f'"{NAMESPACE}'.encode()
+_DELETE = re.compile(rb'\W*"delete"')
 
 
 class _Target(msgspec.Struct, rename={"index": "_index", "id": "_id"}, gc=False):
     index: str | None = None
-    id: str | int | None = None
-    routing: str | int | None = None
+    id: str | int | float | None = None
+    routing: str | int | float | None = None
 
 
 _ACTION = msgspec.json.Decoder(dict[str, _Target])
-_SOURCE = json.JSONDecoder()
+_SOURCE, _PAIRS = json.JSONDecoder(), json.JSONDecoder(object_pairs_hook=list)
 
 
 class Item(msgspec.Struct, gc=False):
@@ -35,15 +40,15 @@ class Item(msgspec.Struct, gc=False):
 
 
 def items_in(lines: Sequence[bytes], index: str | None, routing: str | None) -> Iterator[Item]:
-    """Up to an action that cannot be read, for which the engine refuses the whole request."""
+    """The engine reads some actions that are no strict JSON. Their documents are for UNREAD."""
     numbers = iter(range(len(lines) - 1))
     for number in numbers:
         if not lines[number].strip():
             continue
         try:
-            ((verb, target),) = _ACTION.decode(lines[number]).items()
+            ((verb, target),) = _ACTION.decode(lines[number].removeprefix(BOM_UTF8)).items()
         except (ValueError, RecursionError):
-            return
+            verb, target = "delete" if _DELETE.match(lines[number]) else "index", _Target(UNREAD)
         if verb == "delete" or (line := next(numbers, None)) is None:
             continue
         member = _upserted(lines[line]) if verb == "update" else ""
@@ -64,11 +69,18 @@ def document_of(lines: Sequence[bytes], item: Item) -> Json:
 
 
 def with_fields(line: bytes, item: Item, fields: Json) -> bytes:
+    if (item.member or _OURS in line) and _repeats_a_key(line):
+        return line  # The engine refuses it, and writing it anew would hide that.
     if not item.member:
         return _added(line, fields)
     members = MEMBERS.decode(masked(line))
     members[item.member] = msgspec.Raw(_added(bytes(members[item.member]), fields))
     return unmasked(msgspec.json.encode(members))
+
+
+def _repeats_a_key(line: bytes) -> bool:
+    pairs = _PAIRS.raw_decode(line.decode().lstrip())[0]
+    return len(pairs) > len(dict(pairs))
 
 
 def _added(source: bytes, fields: Json) -> bytes:
@@ -89,6 +101,6 @@ def _upserted(line: bytes) -> str | None:
         members = MEMBERS.decode(masked(line)) if b"upsert" in line else {}
     except (ValueError, RecursionError):
         return None
-    if bytes(members.get("doc_as_upsert", b"")) == b"true" and "doc" in members:
+    if bytes(members.get("doc_as_upsert", b"")).strip(b'"') == b"true" and "doc" in members:
         return "doc"
     return "upsert" if "upsert" in members else None

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, replace
 from itertools import compress
-from uuid import uuid4
 
 import numpy as np
 
@@ -19,17 +18,19 @@ from clustercar.catalogue.state.ledgers import StoredLedger
 from clustercar.catalogue.state.reviews import Decisions
 from clustercar.catalogue.write.fields import Placement, fields_of
 from clustercar.engine.client import Json
+from clustercar.engine.source import values_at
 from clustercar.jobs.changes.audiences import Audiences
 from clustercar.jobs.changes.finding import Changes
 from clustercar.jobs.changes.keys import find, stable_hash
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.changes.ragged import Places
-from clustercar.names import SEAL
+from clustercar.names import PRODUCT_FIELDS, PRODUCT_ID, SEAL
 from clustercar.offers.labels import LONGEST
 from clustercar.offers.versions import CURRENT_VERSIONS
 
 Stamps = dict[int, Json | None]
 """By an item's place. None says that it needs none."""
+_NO_FIELDS: Json = dict.fromkeys(PRODUCT_FIELDS)
 
 
 def of_known(
@@ -71,7 +72,7 @@ def of_new(to: Destination, stored: StoredLedger, items: list[Item], sources: li
     audiences = Audiences(are_known=to.shares_labels(stored))
     scanner = replace(to.scanner, analysis=analysis, audiences=audiences)
     hits = [
-        {"_index": to.index.name, "_id": item.id or uuid4().hex, "_source": source}
+        {"_index": to.index.name, "_id": item.id or f"\0{item.line}", "_source": source}
         | {"_routing": item.routing or to.routing, "_seq_no": -1, "_primary_term": 0}
         for item, source in zip(items, sources, strict=True)
     ]
@@ -85,7 +86,10 @@ def of_new(to: Destination, stored: StoredLedger, items: list[Item], sources: li
     rows = find(known.key ^ known.fingerprint, seen.key ^ seen.fingerprint, ledger.living)
     places: Places = np.flatnonzero(rows >= 0)
     fields = fields_of(Placement.of(ledger), rows[places])
-    return {
+    # One that founds a product must not wait under an id that the feed has copied.
+    copied = np.flatnonzero(rows < 0).tolist()
+    stamps: Stamps = {at: _NO_FIELDS for at in copied if values_at(sources[at], PRODUCT_ID)}
+    return stamps | {
         at: each | _seal(to, ledger, rows[at])
         for at, each in zip(places.tolist(), fields, strict=True)
     }

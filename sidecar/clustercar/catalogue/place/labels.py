@@ -127,7 +127,7 @@ def _prefer_wider_audiences(ledger: Ledger, named: Places) -> None:
         label_of = dict(zip(audiences, ledger.label[rows].tolist(), strict=True))
         widest_first = sorted(label_of, key=lambda audience: (-audience.bit_count(), audience))
         for row, audience in zip(rows, audiences, strict=True):
-            if is_new[row]:
+            if is_new[row] and audience != UNKNOWN_AUDIENCE:
                 donor = next(other for other in widest_first if is_seen_by_all_of(other, audience))
                 ledger.label[row] = label_of[donor]
 

@@ -32,6 +32,8 @@ def place_arrivals(
     if ledger.product[ledger.live].all():
         return
     rows = ledger.rows.in_hash_order(np.append(ghosts, ledger.holders))
+    # New offers come last, since of a shop's equal titles the first is taken for the original.
+    rows = rows[np.argsort(ledger.product[rows] == 0, kind="stable")]
     offers, (products, known) = ledger.offers(rows), ledger.clustering(rows)
     model = ledger.learnt.models.in_use
     is_decided = None if decided is None else np.isin(rows, decided) | ~ledger.live[rows]

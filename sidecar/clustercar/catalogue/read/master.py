@@ -12,8 +12,9 @@ from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import Index, indices_of
 from clustercar.errors import MappingError
 from clustercar.jobs.changes.keys import stable_hash
-from clustercar.jobs.changes.partitions import Partition, source_digest
+from clustercar.jobs.changes.partitions import Partition, Value, partitions_of, source_digest
 from clustercar.jobs.executors.executor import Executor
+from clustercar.jobs.fields import mapped_as
 from clustercar.jobs.writing import checks
 from clustercar.names import PRODUCT_ID
 
@@ -24,6 +25,8 @@ class Master:
     key_field: str | None
     digest: str
     """Equal while it does not change."""
+    is_keyed_alike: bool
+    """Whether its partition field indexes a value as that of the offers does."""
 
     @classmethod
     def of(
@@ -42,10 +45,26 @@ class Master:
             name, own, source_paths(indices, own), analysis, ids_are_keywords=False
         )
         state = [each.uuid for each in indices], source_digest(engine, name, PRODUCT_ID)
-        return cls(scanner, key_field_of(indices, own), str(stable_hash(repr(state))))
+        key_field = key_field_of(indices, own)
+        keyings = _keyings(indices, key_field) | _keyings(
+            view.indices, key_field_of(view.indices, recipe)
+        )
+        return cls(scanner, key_field, str(stable_hash(repr(state))), len(keyings) == 1)
+
+    def partition_values(self, engine: Engine) -> set[Value]:
+        """A known product can be matched before its partition has an offer."""
+        if not (self.key_field and self.is_keyed_alike):
+            return set()
+        found = partitions_of(engine, self.scanner.source, self.key_field, PRODUCT_ID)
+        return {partition.value for partition in found}
 
     def read(self, executor: Executor, partition: Partition) -> Rows:
         return self.scanner.read(executor, Partition(self.key_field, partition.value, True).query)
+
+
+def _keyings(indices: list[Index], key_field: str | None) -> set[tuple[str, str | None]]:
+    fields = mapped_as(indices, key_field) if key_field else []
+    return {(field.type, field.spec.get("normalizer")) for field in fields}
 
 
 def _with_fields_of(indices: list[Index], recipe: Recipe) -> Recipe:

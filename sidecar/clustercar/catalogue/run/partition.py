@@ -62,6 +62,7 @@ def run_partition(executor: Executor, plan: RunPlan, partition: Partition, expec
         "epoch": catalogue.epoch,
         "recipe": catalogue.recipe.to_json(),
         "context": plan.context,
+        "uuids": list(plan.uuids),
         "read_by": asdict(catalogue.read_by),
         "master": plan.master_digest,
         "uncounted": uncounted,

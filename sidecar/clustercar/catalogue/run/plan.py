@@ -40,6 +40,8 @@ class RunPlan:
     master: Master | None = None
     copy: str | None = None
     """Another catalogue of the same offers, which may have placed those that are new here."""
+    uuids: tuple[str, ...] = ()
+    """Of the indices that are read."""
     dry_run: bool = False
     refreshes: bool = True
     is_correction: bool = False
@@ -104,6 +106,7 @@ def prepare(engine: Engine, checked: CheckedRequest) -> RunPlan:
         checked.targets,
         Master.of(engine, view, recipe, analysis),
         _copy_behind(engine, request.alias, view.source),
+        tuple(uuids),
         request.dry_run,
         refreshes=request.writes and not request.watch,
     )

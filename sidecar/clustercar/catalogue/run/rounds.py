@@ -28,10 +28,11 @@ def run_round(executor: Executor, plan: RunPlan) -> Report:
     obsolete = [name for name, each in notes.items() if each["field"] != plan.key_field]
     for name in () if plan.dry_run else obsolete:
         Snapshot(store, name).delete()
-    emptied = {each["value"] for each in notes.values() if each["field"] == plan.key_field}
+    empty = {each["value"] for each in notes.values() if each["field"] == plan.key_field}
+    empty |= plan.master.partition_values(engine) if plan.master else set()
     digests = partitions_of(engine, source, plan.key_field, PRODUCT_ID)
-    emptied -= {partition.value for partition in digests}
-    digests |= {Partition(plan.key_field, value): [0, 0, 0] for value in emptied}
+    empty -= {partition.value for partition in digests}
+    digests |= {Partition(plan.key_field, value): [0, 0, 0] for value in empty}
 
     report, due, last_verdicts = Report(), [], plan.decisions.last_verdicts
     for partition, digest in digests.items():

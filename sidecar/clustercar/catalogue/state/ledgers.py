@@ -9,6 +9,7 @@ from clustercar.catalogue.report import census
 from clustercar.catalogue.state.cache import CACHE, Cached
 from clustercar.catalogue.state.segment_arrays import arrays_of, segment_from
 from clustercar.engine.client import Json
+from clustercar.engine.mapping import Index
 from clustercar.jobs.changes.keys import Keys
 from clustercar.jobs.state.migrations import Arrays
 from clustercar.jobs.state.snapshots import Snapshot
@@ -50,6 +51,10 @@ class StoredLedger:
     @property
     def notes(self) -> Json:
         return self.snapshot.notes
+
+    def has_read(self, indices: list[Index]) -> bool:
+        """If not, its sequence numbers are those of other indices, and prove nothing."""
+        return {index.uuid for index in indices} <= {*self.notes.get("uuids", ())}
 
     def is_due(self, changed: int = 0, arriving: int = 0) -> bool:
         """Whether it is to be stored whole again: it is small, or much of it will have changed."""

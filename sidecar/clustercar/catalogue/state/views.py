@@ -51,10 +51,16 @@ class View:
 def view_of(engine: Engine, name: str) -> View:
     """An index and its aliases share one catalogue, whichever of them was clustered first."""
     indices = indices_of(engine, name)
+    return next(clustered_views(engine, name, indices), View(name, indices, None))
+
+
+def clustered_views(engine: Engine, name: str, indices: list[Index]) -> Iterator[View]:
+    """Several, where filtered aliases divide the index and each was clustered on its own."""
     catalogue, head = _catalogue_and_head(engine, name)
     if catalogue:
-        return View(name, indices, catalogue, head=head)
-    return next(_through_relatives(engine, name, indices), View(name, indices, None))
+        yield View(name, indices, catalogue, head=head)
+    else:
+        yield from _through_relatives(engine, name, indices)
 
 
 def newcomers_with_state(engine: Engine, view: View) -> list[Catalogue]:

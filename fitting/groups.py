@@ -36,7 +36,7 @@ RANGES: Ranges = {
     "own_weight": (0.1, 0.55),
     "common_share": (0.2, 0.65),
     "min_likeness": (0.1, 0.28),
-    "min_closeness": (0.08, 0.28),
+    "min_closeness": (0.14, 0.28),
     # Below this, one word would name groups that a phrase names better, which no score shows.
     "longer_label_appeal": (1.4, 1.9),
     "label_cover_power": (0.7, 1.4),
@@ -44,7 +44,7 @@ RANGES: Ranges = {
     "phrase_appeal_power": (0.0, 0.5),
     "min_precision": (0.15, 0.4),
     "name_pull": (0.05, 0.4),
-    "min_tiny_strength": (0.45, 0.8),
+    "min_tiny_strength": (0.35, 0.7),
     "unnamed_per_named": (0.25, 0.6),
     "unlabelled_per_labelled": (2.0, 4.0),
     "ideograph_leeway": (1.5, 3.0),

@@ -14,8 +14,9 @@ from clustercar.text import tags as t
 from clustercar.text import words as w
 from clustercar.text.languages import ENGLISH
 from clustercar.topics import candidates as c
-from clustercar.topics import exactness, members, naming, readability, terms
+from clustercar.topics import exactness, members, naming, terms
 from clustercar.topics import roles as r
+from clustercar.topics import standing as s
 from clustercar.topics.constants import FITTED
 from clustercar.topics.labels import Labeller
 from clustercar.topics.suffixes import shared_phrases
@@ -39,21 +40,23 @@ PIECES = [
         "水",
     ],
     *["Zenta", "kd", "k20", "64gb", "2 kg", "J", "壶", "\x00 glass lid, red lid"],
+    *["series", "k-2", "to", "hand", "\x00 x, lid of glass is"],
 ]
 MAX_WORDS = 3
 seeds = st.integers(0, 10**6)
 
 
-def random_window(seed):
+def random_window(seed, empty_hits=0):
     random = np.random.default_rng(seed)
     pieces = random.choice(np.array(PIECES, object), 7)
     texts = [" ".join(random.choice(pieces, random.integers(8))) for _ in range(10)]
+    texts += [""] * empty_hits
     window = read_window(texts, "tea kettle", [ENGLISH] * len(texts))
     return window, r.roles_in(window)
 
 
 def found_candidates(window, roles):
-    return c.candidates(window, roles, Labeller(window.tokens), MAX_WORDS)
+    return c.candidates(window, roles, Labeller(window.tokens), MAX_WORDS, 2)
 
 
 def found_names(window, roles):
@@ -103,7 +106,8 @@ def plain_meaning(roles, given, signed, at):
     if flags & w.UNIT and roles.tags[at - 1] == t.NUMBER:
         return flags | w.JOINED | w.AMOUNT, telling
     is_letter = flags & w.SHORT and not flags & w.UNSPACED
-    return flags, asked[at - 1] or asked[at + 1] if is_letter else telling
+    is_code = roles.tags[at + 1] == t.NUMBER and bool(given[at + 1] & w.JOINED)
+    return flags, asked[at - 1] or asked[at + 1] or is_code if is_letter else telling
 
 
 @given(seeds)
@@ -197,10 +201,14 @@ def plain_is_cut(roles, text, start, end):
     short = flags & w.SHORT > 0
     if (flags[start] | flags[last]) & w.UNSPACED:
         if short[start] and text[start - 1] in "napdv" and not asked[start - 1]:
-            return short[start - 1] or last == start or not short[start + 1]
+            return flags[start - 1] & (w.SHORT | w.CODE) or last == start or not short[start + 1]
         return short[[start, last, end]].all() and text[end] == "n"
+    if flags[start] & w.DESIGNATOR and flags[start - 1] & w.CODE and last > start:
+        return text[start + 1] != "d"
     if asked[last]:
         return False
+    if flags[last] & w.DESIGNATOR and flags[end] & (w.CODE | w.SHORT):
+        return True
     if short[last] and plain_is_stray(roles, text, last):
         return True
     if last == start:
@@ -238,54 +246,97 @@ def plain_readability(roles, text, start, end):
     cuts_query = (before >= 0 and asked[before] and asked[start]) or (
         asked[end - 1] and asked[after]
     )
+    second = flags[start + 1]
+    is_paired = second & w.JOINED or (second & w.SHORT and second & w.UNSPACED)
+    is_letter = flags[start] & w.SHORT and not is_paired
     factors = [
-        *((0.7, text[at] in "napd" and flags[at] & w.GENERIC and not asked[at]) for at in inside),
+        *((0.75, text[at] in "napd" and flags[at] & w.GENERIC and not asked[at]) for at in inside),
         *((0.8 if text[at] == "o" else 0.7, True) for at in links),
         (0.8 ** len(participles), True),
         (0.75, open_right),
         (0.7, open_right and flags[end] & w.SHORT and flags[end] & w.UNSPACED),
         (0.75 if flags[start] & w.UNSPACED else 0.9, open_left),
         (0.3, cuts_query),
-        (0.6, not asked[start] and (span[0] == "d" or flags[start] & w.SHORT)),
+        (0.6, not asked[start] and (span[0] == "d" or is_letter)),
     ]
     return prod(factor for factor, holds in factors if holds)
 
 
-def plain_standing(roles, text, places, is_prose):
-    flags, scrap = roles.flags[places[0]], readability.SCRAP_STANDING
-    opening = fmean(text[at - 1] == "$" for at in places)
-    closing = fmean(text[at + 1] not in "napd" or roles.asked[at + 1] for at in places)
-    subjects = fmean(
-        (0.5 if text[at + 1] in "oi" or text[at - 1] in "nap" else 1)
-        * (roles.in_title[at] and not roles.furniture[at])
-        for at in places
-    )
-    continued = fmean(
-        text[at + 1] == "n" and roles.flags[at + 1] & w.CAPITAL > 0 and not roles.asked[at + 1]
-        for at in places
-    )
-    is_free = flags & (w.UNLISTED | w.CAPITAL) or opening + closing > 0.2499
-    rules = [
-        (flags & w.UNSPACED, 1),
-        (flags & w.CODE, 1 if flags & w.AMOUNT and not is_prose else scrap),
-        (flags & w.BRIEF and opening < 0.5, scrap),
-        (not is_prose, (1 if is_free else 2 * scrap) * (0.7 if flags & w.MODIFIER else 1)),
-        (flags & w.GENERIC or continued > readability.FIRST_NAME_SHARE, scrap),
-        (flags & w.UNLISTED, 1),
-        (True, min(1, subjects / readability.SUBJECT_SHARE)),
-    ]
+def first_that_holds(*rules):
     return next(value for holds, value in rules if holds)
 
 
-@given(seeds, st.booleans())
-def test_candidates(seed, is_prose):
-    window, roles = random_window(seed)
+def plain_in_titles(roles, at):
+    flags, tags, own = roles.flags, roles.tags, roles.flags[at[0]]
+    opening = np.mean(tags[at - 1] == t.END)
+    closing = np.mean((tags[at + 1] > t.NUMBER) | roles.asked[at + 1])
+    coded = np.mean(flags[at + 1 + (tags[at + 1] == t.BREAK)] & w.CODE > 0) >= 0.5
+    verbal = np.mean((tags[at - 1] == t.SUBJECT) | np.isin(tags[at + 1], [t.SUBJECT, t.ARTICLE]))
+    is_free = own & (w.UNLISTED | w.CAPITAL) or opening + closing > 0.2499
+    return first_that_holds(
+        (own & w.BRIEF and opening < 0.5 and (coded or not any(flags[at] & w.CAPITAL)), s.SCRAP),
+        (own & w.DESIGNATOR and coded, s.SCRAP),
+        (verbal >= s.MOSTLY and not own & w.UNLISTED, s.SCRAP),
+        (True, (1 if is_free else 2 * s.SCRAP) * (0.7 if own & w.MODIFIER else 1)),
+    )
+
+
+def plain_in_prose(roles, at):
+    flags, tags, own, size = roles.flags, roles.tags, roles.flags[at[0]], roles.hits[-1] + 1
+    titled, raised = roles.in_title[at] & ~roles.furniture[at], flags & w.CAPITAL > 0
+    leans = np.isin(tags[at + 1], [t.LINK, t.PREPOSITION]) | (tags[at - 1] <= t.GERUND)
+    continued = np.mean(raised[at + 1] & (tags[at + 1] == t.NOUN) & ~roles.asked[at + 1])
+    support = titled.sum() + s.UNTITLED_SUPPORT * max(len({*roles.hits[at]}) - titled.sum(), 0)
+    share = support / min(s.AMPLE_SUPPORT, s.AMPLE_SUPPORT_SHARE * size)
+    is_name = own & w.UNLISTED and raised[at].mean() >= s.MOSTLY
+    is_backed = (is_name or (titled.any() and share >= 0.5)) and not own & w.EVERYDAY
+    as_subject = np.mean(titled * (1 - leans / 2)) / s.SUBJECT_SHARE
+    return first_that_holds(
+        (own & w.GENERIC or (own & w.BRIEF and np.mean(tags[at - 1] == t.END) < 0.5), s.SCRAP),
+        (titled.sum() >= s.MANY_TITLES and (own & w.UNLISTED or raised[at].mean() >= 0.5), 1),
+        (continued >= s.MOSTLY, s.SCRAP),
+        (share < 1, 1 if is_backed else s.SCRAP),
+        (own & w.UNLISTED, 1),
+        (True, min(1, max(as_subject, 1 - size / s.FEW_HITS))),
+    )
+
+
+def plain_standing(roles, text, at, length, is_prose):
+    flags, stems, own, model = roles.flags, roles.stems, roles.flags[at[0]], at[len(at) // 2]
+    span = slice(model, model + length)
+    copies = (stems[at - 1] == stems[model - 1]) & (stems[at + length] == stems[span.stop])
+    is_quotation = (
+        (re.search("[tois]", text[span]) or any(flags[span] & w.GENERIC))
+        and text[model - 1] + text[span.stop] != "$$"
+        and not any(roles.in_title[at] & ~roles.furniture[at])
+        and copies.mean() >= s.MOSTLY
+    )
+    is_glued = any(
+        flags[at[0] + edge] & w.SHORT
+        and flags[use] & w.UNSPACED
+        and np.sum(stems[at + beyond] == stems[use]) >= max(2, len(at) / 2)
+        for edge, beyond in ((0, -1), (length - 1, length))
+        for use in at[: s.MODELS] + beyond
+    )
+    return first_that_holds(
+        (own & w.UNSPACED and is_glued, s.SCRAP / 2),
+        (own & w.UNSPACED, 2 * s.SCRAP if length == 1 and own & w.SHORT else 1),
+        (is_prose and is_quotation, s.SCRAP),
+        (length > 1, 1),
+        (own & w.CODE, 1 if own & w.AMOUNT and not is_prose else s.SCRAP),
+        (True, (plain_in_prose if is_prose else plain_in_titles)(roles, at)),
+    )
+
+
+@given(seeds, st.booleans(), st.sampled_from([0, 90]))
+def test_candidates(seed, is_prose, empty_hits):
+    window, roles = random_window(seed, empty_hits)
     text, tokens = letters(roles), window.tokens
     phrases = shared_phrases(np.where(roles.tags < t.STOP, roles.stems, -1), roles.hits, 6, 2)
     judged = {}
     for number, length in enumerate(phrases.lengths.tolist()):
-        places = phrases.places[phrases.bounds[number] : phrases.bounds[number + 1]].tolist()
-        places = places[:: -(-len(places) // c.MAX_READINGS)]
+        uses = phrases.places[phrases.bounds[number] : phrases.bounds[number + 1]]
+        places = uses[:: -(-len(uses) // c.MAX_READINGS)].tolist()
         reads = {at: plain_readability(roles, text, at, at + length) for at in places}
         if fmean(reads.values()) < c.MIN_READABILITY - 1e-6:
             continue
@@ -296,7 +347,7 @@ def test_candidates(seed, is_prose):
         }
         prominence = 0.6 + 0.4 * min(1, 2 * roles.in_title[places].mean())
         prominence *= max(0.1, (1 - roles.furniture[places].mean()) ** 2)
-        alone = plain_standing(roles, text, places, is_prose) if length == 1 else 1
+        alone = plain_standing(roles, text, uses, length, is_prose)
         key = "".join(chr(65 + stem) for stem in roles.stems[places[0] : places[0] + length])
         count = phrases.hit_counts[number]
         judged[key] = max(usual, key=usual.get), count, fmean(reads.values()), prominence, alone
@@ -304,7 +355,7 @@ def test_candidates(seed, is_prose):
         (place, len(key)): pytest.approx((reads * prominence, alone), abs=1e-5)
         for key, (place, count, reads, prominence, alone) in judged.items()
         if not any(
-            key != whole and key in whole and n >= c.FRAGMENT_SHARE * count and r > 0.7499 * reads
+            key != whole and key in whole and n >= c.FRAGMENT_SHARE * count and r > 0.7199 * reads
             for whole, (_, n, r, *_) in judged.items()
         )
     }

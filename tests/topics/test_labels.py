@@ -347,3 +347,71 @@ def test_a_label_ends_in_a_letter_only_where_that_ends_a_name(query, texts, is_w
 def test_only_the_default_looks_further_down(algorithm, deepens):
     request = read_group_request({"fields": "title", "algorithm": algorithm}, {}, False)
     assert request.may_deepen == deepens
+
+
+@pytest.mark.parametrize(
+    ("texts", "labels"),
+    [
+        ("Grupo de rock|O grupo de dança|Cadeira de jardim|A cadeira da sala", {"Grupo", "Cadeira"}),
+        ("Robe pour l'été|Un chapeau d'été|Gants pour l'hiver|Un bonnet d'hiver", {"Été", "Hiver"}),
+        ("Sal de mesa|La sal del mar|Aceite de oliva|El aceite de coco", {"Sal", "Aceite"}),
+    ],
+)  # fmt: skip
+def test_a_noun_on_a_published_stop_list_names_a_group(texts, labels):
+    assert set(labelled(texts)) == labels
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        "zenta series 4|zenta series 6|zenta series 8",
+        "zenta serie 4|zenta serie 6|zenta serie 8",
+        "zenta model k20|zenta model k30|zenta model m5",
+        "zenta dsk w800|zenta dsk h300|zenta dsk x100",
+        "zenta k1 mit|zenta k2 mit|zenta k3 mit",
+    ],
+)
+def test_what_only_leads_to_a_code_or_another_word_is_no_label(texts):
+    assert labelled(f"{texts}|zenta lid|zenta lid", "zenta", language="en") == {"Zenta Lid": (3, 4)}
+
+
+def test_a_code_with_a_hyphen_and_a_percentage_are_labels():
+    texts = "K-20 lid|the K-20|milk 2%|2% cream"
+    assert labelled(texts) == {"K-20": (0, 1), "2%": (2, 3)}
+
+
+def articles(*pairs):
+    """After 100 long hits on five subjects."""
+    subjects = ("Glass kettle", "Garden hose", "Desk lamp", "Steel lid", "Wool coat")
+    tails = [" ".join(f"w{hit}x{word}" for word in range(12)) for hit in range(100)]
+    return [*((subjects[hit % 5], tail) for hit, tail in enumerate(tails)), *pairs]
+
+
+@pytest.mark.parametrize(("word", "is_label"), [("Form", False), ("Jewelry", True)])
+def test_in_prose_an_everyday_word_needs_more_titles_than_a_rare_one(word, is_label):
+    assert (word in labelled(articles(*[(word, "")] * 2))) == is_label
+    assert word in labelled(articles(*[(word, "")] * 4))
+
+
+def test_a_piece_of_a_copied_sentence_is_no_label():
+    copies = [(title, "here are reviews from the nation to you") for title in ("Ab", "Cd")]
+    assert len(labelled(articles(*copies))) == 5
+
+
+def test_a_name_that_many_titles_have_is_their_label_whatever_follows_it():
+    surnames = ("Brasko", "Kelvo", "Tamsin", "Norvik")
+    texts = articles(*((f"Orla {surnames[hit % 4]}{'a' * hit}", "") for hit in range(16)))
+    assert labelled(texts)["Orla"] == tuple(range(100, 116))
+
+
+@pytest.mark.parametrize(
+    ("texts", "labels"),
+    [
+        ("手机壳透明|手机壳防摔|手机壳硅胶|蓝牙耳机|蓝牙耳机", {"手机壳", "蓝牙耳机"}),
+        ("红酒 750毫升|法国红酒|红酒礼盒|蓝牙耳机|蓝牙耳机", {"红酒", "蓝牙耳机"}),
+        ("工厂 停工|工厂 停工|蓝牙耳机|蓝牙耳机", {"工厂", "蓝牙耳机"}),
+        ("火星(组图)|火星(组图)|蓝牙耳机(组图)|蓝牙耳机", {"火星", "蓝牙耳机"}),
+    ],
+)
+def test_a_chinese_label_ends_where_its_word_and_its_clause_do(texts, labels):
+    assert set(labelled(texts)) == labels

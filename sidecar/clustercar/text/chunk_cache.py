@@ -14,7 +14,7 @@ from clustercar.text.words import TOKEN
 
 Longs = NDArray[np.int64]
 
-MAX_TOKENS = 400_000  # over all languages; about 25 MB with the table
+MAX_TOKENS = 400_000  # over all languages; about 30 MB with the table
 _FIRST_TOKENS = 50_000
 _COUNT_BITS = 24
 _COUNT = (1 << _COUNT_BITS) - 1

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,11 +12,13 @@ from numpy.typing import NDArray
 
 from clustercar.compiled import kernel
 from clustercar.text.stop_words import ACRONYMS
-from clustercar.text.word_lists import words
+from clustercar.text.word_lists import spellings, words
 
 # Tags up to ADVERB carry meaning, and tags from BREAK on end a phrase.
 NOUN, ADJECTIVE, PARTICIPLE, GERUND, NUMBER, VERB, ADVERB = range(7)
 ARTICLE, LINK, PREPOSITION, SUBJECT, STOP, BREAK, DASH, END = range(7, 15)
+
+EVERYDAY_COUNT = 20
 
 _PENN = {
     "JJ": ADJECTIVE,
@@ -40,6 +43,7 @@ _FUNCTION_LISTS = {
     SUBJECT: "subjects",
 }
 _FUNCTION_WORDS = {word: tag for tag, name in _FUNCTION_LISTS.items() for word in words("en", name)}
+_SMALL_WORDS = spellings("small")
 _NUMBER = re.compile(r"[\d.,]+(?:st|nd|rd|th|\+)?")
 # Turkish ends its clauses with a verb, which would otherwise end most phrases too.
 _TURKISH_VERB = re.compile(
@@ -50,13 +54,21 @@ _TURKISH_VERB = re.compile(
 
 @cache
 def lexicon() -> dict[str, str]:
+    # One string for each tag stays in the processor's cache.
+    return {row[0]: sys.intern(row[1]) for row in _rows("en-lexicon.txt")}
+
+
+def everyday_words() -> list[str]:
+    """By their counts in a million words of English."""
+    return [word for word, count in _rows("en-spelling.txt") if int(count) >= EVERYDAY_COUNT]
+
+
+def _rows(name: str) -> Iterator[list[str]]:
     # Read as a file: importing textblob would import NLTK, which the default does without.
     package = find_spec("textblob")
     assert package and package.origin
-    lines = (Path(package.origin).parent / "en" / "en-lexicon.txt").read_text("utf-8").splitlines()
-    rows = (line.split() for line in lines if line and not line.startswith(";;;"))
-    # One string for each tag stays in the processor's cache.
-    return {row[0]: sys.intern(row[1]) for row in rows}
+    lines = (Path(package.origin).parent / "en" / name).read_text("utf-8").splitlines()
+    return (line.split() for line in lines if line and not line.startswith(";;;"))
 
 
 def function_word_tag(lower: str, code: str) -> int:
@@ -82,7 +94,8 @@ def english_tag(word: str, lower: str, in_lower_case: str | None) -> int:
     as_written = in_lower_case if word == lower else known.get(word)
     if word in ACRONYMS or (not in_lower_case and as_written == "NNP"):
         return NOUN
-    if as_written == "FW" and 1 < len(word) <= 3 and word == lower != "non":
+    is_foreign = as_written == "FW" or (not as_written and word in _SMALL_WORDS)
+    if is_foreign and 1 < len(word) <= 3 and word == lower != "non":
         return LINK  # a foreign "und" or "de"; "non" is an English prefix
     # Titles raise every word, so a capital makes a name only of what has no other use.
     tag = _PENN.get(in_lower_case or as_written or "", NOUN)

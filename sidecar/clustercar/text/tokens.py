@@ -17,7 +17,7 @@ from clustercar.text.words import ABBREVIATION, CAPITAL, ENDS_IN_S, FIELD_END, v
 Integers = NDArray[np.int32]
 Indices = NDArray[np.intp]
 Bytes = NDArray[np.uint8]
-Flags = NDArray[np.uint16]
+Flags = NDArray[np.uint32]
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 
@@ -60,6 +60,18 @@ class Chunks(NamedTuple):
     keys: NDArray[np.int64]  # equal for equal chunks of one language
 
 
+class _Columns(NamedTuple):
+    """As in `Tokens`, but stems are still hashes, and tags are the usual ones."""
+
+    stems: NDArray[np.int64]
+    spellings: NDArray[np.int64]
+    tags: Bytes
+    flags: Flags
+    texts: Integers
+    starts: Integers
+    ends: Integers
+
+
 def tokenize(texts: Sequence[str], languages: Sequence[Language]) -> Tokens:
     """Split plain texts, each in its own language, into stemmed and tagged tokens."""
     # A string's hash differs from process to process, so no caller can aim two chunks at one key.
@@ -70,27 +82,14 @@ def tokenize(texts: Sequence[str], languages: Sequence[Language]) -> Tokens:
         readers = [each.tokens for each in map(vocabulary, languages)]
         return [readers[text](joined[start:end]) for start, end, text in spans]
 
-    records, chunk = CHUNKS.tokens(chunks.keys, read)
-    if stops := _inner_stops(records, chunk, chunks.starts, joined):
-        is_kept = np.ones(len(chunk), np.bool_)
-        is_kept[stops] = False
-        records, chunk = records.compress(is_kept), chunk[is_kept]
-    flags, offsets = records["flags"].copy(), chunks.starts[chunk]
-    stems, spellings = numbered(records["stem"].copy()), records["spelling"].copy()
-    found = tags.tags_in_context(records["tag"].copy(), flags & ENDS_IN_S > 0)
+    columns = _columns(*CHUNKS.tokens(chunks.keys, read), chunks)
+    if stops := _inner_stops(columns, joined):
+        columns = _Columns(*(np.delete(column, stops) for column in columns))
+    stems, spellings = numbered(columns.stems), columns.spellings
+    found = tags.tags_in_context(columns.tags, columns.flags & ENDS_IN_S > 0)
     if len(set(languages)) > 1:
         stems = _across_languages(stems, spellings, np.flatnonzero(found < tags.ARTICLE))
-    return Tokens(
-        stems=stems,
-        spellings=spellings,
-        tags=found,
-        flags=flags,
-        texts=chunks.texts[chunk],
-        starts=offsets + records["start"],
-        ends=offsets + records["end"],
-        joined=joined,
-        languages=languages,
-    )
+    return Tokens(stems, spellings, found, *columns[3:], joined, languages)
 
 
 def chunked(texts: Sequence[str], seeds: Sequence[int]) -> tuple[str, Chunks]:
@@ -102,20 +101,30 @@ def chunked(texts: Sequence[str], seeds: Sequence[int]) -> tuple[str, Chunks]:
     return joined, split(codes, text_ends, np.array(seeds, np.int64))
 
 
-def _inner_stops(
-    records: NDArray[np.void], chunk: NDArray[np.int64], starts: Integers, joined: str
-) -> list[int]:
+@kernel
+def _columns(records: NDArray[np.void], chunk_of: NDArray[np.int64], chunks: Chunks) -> _Columns:
+    size = len(records)
+    stems, spellings = np.empty(size, np.int64), np.empty(size, np.int64)
+    usual, flags = np.empty(size, np.uint8), np.empty(size, np.uint32)
+    texts, starts, ends = np.empty((3, size), np.int32)
+    for at, chunk in enumerate(chunk_of):
+        record, offset = records[at], chunks.starts[chunk]
+        stems[at], spellings[at] = record["stem"], record["spelling"]
+        usual[at], flags[at], texts[at] = record["tag"], record["flags"], chunks.texts[chunk]
+        starts[at], ends[at] = offset + record["start"], offset + record["end"]
+    return _Columns(stems, spellings, usual, flags, texts, starts, ends)
+
+
+def _inner_stops(columns: _Columns, joined: str) -> list[int]:
     """The full stops between an abbreviation and a word in the same case, which part nothing."""
-    flags, found = records["flags"], []
-    for at in (flags[:-2] & ABBREVIATION > 0).nonzero()[0].tolist():
-        end = starts.item(chunk.item(at)) + records["end"].item(at)
-        if (
-            joined.startswith(". ", end)
-            and records["tag"].item(at + 2) < tags.ARTICLE
-            and not (flags.item(at) ^ flags.item(at + 2)) & CAPITAL
-        ):
-            found.append(at + 1)
-    return found
+    flags = columns.flags
+    return [
+        at + 1
+        for at in (flags[:-2] & ABBREVIATION > 0).nonzero()[0].tolist()
+        if joined.startswith(". ", columns.ends.item(at))
+        and columns.tags.item(at + 2) < tags.ARTICLE
+        and not (flags.item(at) ^ flags.item(at + 2)) & CAPITAL
+    ]
 
 
 def _across_languages(stems: Integers, spellings: NDArray[np.int64], words: Indices) -> Integers:

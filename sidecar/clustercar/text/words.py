@@ -20,11 +20,11 @@ from clustercar.text.stop_words import ACRONYMS, stop_words
 TOKEN = np.dtype(
     {
         "names": ["stem", "spelling", "start", "end", "flags", "tag"],
-        "formats": ["<i8", "<i8", "<u2", "<u2", "<u2", "u1"],
+        "formats": ["<i8", "<i8", "<u2", "<u2", "<u4", "u1"],
     },
     align=True,
 )
-_pack = struct.Struct("<qqHHHBx").pack
+_pack = struct.Struct("<qqHHIB7x").pack
 
 JOINED = 1  # to the token before, as by a hyphen
 CAPITAL = 2
@@ -33,14 +33,16 @@ UNSPACED = 8  # of a script that puts no space between words
 ENDS_IN_S = 16
 SHORT = 32  # one letter or ideograph
 CODE = 64  # has a digit
-AMOUNT = 128  # starts with one, as "64GB" does
+AMOUNT = 128  # a number, with a few letters at most, as in "64GB"
 UNIT = 256
 UNLISTED = 512  # not a common word of the English lexicon
 MODIFIER = 1024  # mostly an adjective
-BRIEF = 2048  # unlisted, and one or two Latin letters, as parts of codes are
+BRIEF = 2048  # unlisted, and two Latin letters or a few consonants, as parts of codes are
 PREFERRED = 4096  # stands for a set of synonyms
 ABBREVIATION = 8192  # one whose full stop ends no sentence, as in "Dr. Orla"
 OPENER = 16384  # "&", or a stop word with a capital that could open a name
+DESIGNATOR = 32768  # announces a number or a code, as "series" does
+EVERYDAY = 65536  # of English, and so used in many senses, as "form" is
 
 FIELD_END = "\x00"  # as a chunk of its own
 
@@ -55,7 +57,8 @@ _PIECE = regex.compile(
       | (?<![\w.@-])[A-Za-z0-9][A-Za-z0-9.@-]*
         \.(?:com|COM|org|ORG|net|edu|gov|info|co\.[a-z]{{2}})\b[!-~]*)
     | (?P<word>(?:^\.(?=[A-Za-z]{{2}}))?
-        {_LETTER}+(?:(?:['’.&]|(?<=\d),(?=\d)(?<!\p{{L}}\d+,)){_LETTER}+)*(?:\+{{2,}}|\#|\+(?!\w))?
+        {_LETTER}+(?:(?:['’.&]|(?<=\d),(?=\d)(?<!\p{{L}}\d+,)){_LETTER}+)*
+        (?:\+{{2,}}|\#|\+(?!\w)|(?<=\d)%)?
       | \p{{Katakana}}[\p{{Katakana}}ーｰﾞﾟ\p{{M}}]*)
     | (?P<unspaced>[[{SCRIPTS}]&&[\p{{L}}\p{{M}}\p{{N}}]]+)
     | (?P<joiner>(?<=\w)[-‐‑_](?=\w) | [®™\u00ad\u200b-\u200d])
@@ -64,12 +67,15 @@ _PIECE = regex.compile(
 )
 _ELISION = regex.compile(r"(?i)(?:\p{L}|qu|un|[dn]ell|[ds][au]ll|all)['’](?=\p{L})")
 _DIGIT = re.compile(r"\d")
+_AMOUNT = re.compile(r"\d[\d.,x]*\D{0,6}")
+_BRIEF = re.compile("[a-z]{1,2}|[bcdfghj-np-tv-xz]{3,4}")
 _ELIDING = {"ca", "fr", "it"}
 # The dot of "İ" is among them. Vietnamese keeps its own, which tell its words apart.
 _ACCENTS = dict.fromkeys(range(0x300, 0x370)) | {ord("ı"): "i", ord("ß"): "ss"}
 _DASHES = {"-", "–", "—", "|", "--", "::", "·", "•", "»"}
 # Prepositions, adverbs and numbers open names; verbs and pronouns open sentences.
 _OPENING_TAGS = {"IN", "RB", "RP", "CD"}
+_KNOWN_ACRONYMS = {word for word in word_lists.spellings("anywhere") if len(word) > 2}
 _BREAK = _pack(0, 0, 0, 0, 0, tags.BREAK)
 
 
@@ -78,18 +84,26 @@ class Vocabulary:
 
     def __init__(self, language: Language) -> None:
         self._code = code = language.code
-        self._stop_words, self._stem_length = stop_words(code), _STEM_LENGTHS.get(code)
+        # Like generic words, these name a group only where titles are about them.
+        also_nouns = word_lists.words(code, "also_nouns")
+        self._stop_words = stop_words(code).difference(also_nouns)
+        self._stem_length = _STEM_LENGTHS.get(code)
         algorithm = language.name.lower()
         self.stemmer = Stemmer.Stemmer(algorithm, 0) if algorithm in Stemmer.algorithms() else None
         self._lower = language.lower if code == "tr" else str.lower
         self._stemming = threading.Lock()
         self._generic = {self.stem(word) for word in word_lists.words(code, "generic")}
+        self._everyday = set(map(self.stem, tags.everyday_words() if code == "en" else ()))
         self._contractions = word_lists.words(code, "contractions")
         self._lexicon = tags.lexicon() if code == "en" else {}
         self._flags = dict.fromkeys(word_lists.spellings("units"), UNIT)
         self._flags |= dict.fromkeys(word_lists.colours() if code == "en" else (), MODIFIER)
-        for word in word_lists.words(code, "abbreviations"):
-            self._flags[word] = self._flags.get(word, 0) | ABBREVIATION
+        for flag, listed in (
+            (ABBREVIATION, word_lists.words(code, "abbreviations")),
+            (DESIGNATOR, word_lists.spellings("designators")),
+            (GENERIC, also_nouns),
+        ):
+            self._flags |= {word: self._flags.get(word, 0) | flag for word in listed}
         # Among another script, Latin words are mostly English.
         is_latin = 2 * sum(word[0] < "ɐ" for word in self._stop_words) >= len(self._stop_words)
         self._for_latin: Vocabulary | None = None if is_latin else vocabulary(ENGLISH)
@@ -125,9 +139,9 @@ class Vocabulary:
         if chunk in _DASHES:
             return _pack(0, 0, 0, 0, 0, tags.DASH)
         packed: list[bytes] = []
-        flags = 0
+        flags, kind = 0, None
         for piece in _PIECE.finditer(chunk):
-            kind = piece.lastgroup
+            before, kind = kind, piece.lastgroup
             if kind == "joiner":
                 flags |= JOINED if packed else 0
                 continue
@@ -136,8 +150,14 @@ class Vocabulary:
             elif kind == "unspaced":
                 packed += self._unspaced(piece[0], piece.start(), flags)
             else:
-                packed.append(_pack(0, 0, *piece.span(), flags, tags.BREAK))
+                # Headlines close with a tag in brackets, as other titles do with a site's name.
+                is_tag = piece[0] in "(（【" and before == "unspaced"
+                packed.append(
+                    _pack(0, 0, *piece.span(), flags, tags.DASH if is_tag else tags.BREAK)
+                )
             flags = 0
+        if kind == "unspaced":  # Where words have no space between them, one ends a clause.
+            packed.append(_BREAK)
         return b"".join(packed) or _BREAK
 
     def _unspaced(self, run: str, start: int, flags: int) -> Iterator[bytes]:
@@ -182,9 +202,13 @@ class Vocabulary:
                 if tag == tags.ADJECTIVE:
                     flags |= MODIFIER
                 elif not penn and (stem == lower or stem not in self._lexicon):
-                    flags |= UNLISTED | BRIEF * (length < 3 and lower.isascii())
+                    flags |= UNLISTED
+                    if length < 5 and _BRIEF.fullmatch(lower) and lower not in _KNOWN_ACRONYMS:
+                        flags |= BRIEF
             if stem in self._generic and not (penn and lower.endswith("ing")):
                 flags |= GENERIC
+            if stem in self._everyday:
+                flags |= EVERYDAY
             flags |= self._flags.get(lower, 0)
             if lower[-1] == "s":
                 flags |= ENDS_IN_S
@@ -192,7 +216,7 @@ class Vocabulary:
                 flags |= SHORT
         else:
             stem, tag = lower.replace(",", "."), tags.code_tag(lower)
-            flags |= CODE | AMOUNT * lower[0].isdigit()
+            flags |= CODE | AMOUNT * bool(_AMOUNT.fullmatch(lower))
         if word[0].isupper():
             flags |= CAPITAL
         return _pack(hash(stem), hash(word), start, start + length, flags, tag)

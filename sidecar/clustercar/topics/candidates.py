@@ -17,8 +17,9 @@ from clustercar.text.words import (
 )
 from clustercar.topics.exactness import are_prose
 from clustercar.topics.labels import Labeller
-from clustercar.topics.readability import readability, standing
+from clustercar.topics.readability import readability
 from clustercar.topics.roles import Roles
+from clustercar.topics.standing import standing
 from clustercar.topics.suffixes import Phrases, shared_phrases
 from clustercar.topics.window import Window
 
@@ -37,7 +38,7 @@ class Candidates(NamedTuple):
     lengths: Integers
     hit_counts: Integers
     quality: Floats  # 1 for a whole, plain noun phrase in titles
-    standing: Floats  # less than 1 for a word that says little without the phrases after it
+    standing: Floats  # less than 1 for one that says little without the phrases after it
 
 
 def least_hits(window_size: int) -> int:
@@ -53,15 +54,16 @@ def telling_hits(roles: Roles) -> list[int]:
     return sorted(set(hits[shared].tolist()))
 
 
-def candidates(window: Window, roles: Roles, labeller: Labeller, max_words: int) -> Candidates:
-    words = np.where(roles.tags < STOP, roles.stems, -1)
+def candidates(
+    window: Window, roles: Roles, labeller: Labeller, max_words: int, least_holders: int
+) -> Candidates:
+    words = (roles.stems + 1) * (roles.tags < STOP) - 1
     # There is room for stop words between the words, and for ideographs, which count half.
-    phrases = shared_phrases(words, roles.hits, 2 * max_words, least_hits(window.size))
+    phrases = shared_phrases(words, roles.hits, 2 * max_words, least_holders)
     spellings, widths = window.tokens.spellings, window.tokens.ends - window.tokens.starts
     reads, prominence, quoted, alone = _readings(
         phrases, roles, spellings, widths, max_words, are_prose(roles)
     )
-    reads[reads < MIN_READABILITY] = 0
     if labeller.filters:
         for phrase in np.flatnonzero(reads):
             reads[phrase] *= labeller.allows(quoted[phrase], phrases.lengths[phrase])
@@ -85,10 +87,10 @@ def _readings(
     prominence, alone = np.zeros_like(reads), np.zeros_like(reads)
     quoted = np.zeros(len(reads), np.int32)
     for phrase, length in enumerate(phrases.lengths):
-        places = phrases.places[phrases.bounds[phrase] : phrases.bounds[phrase + 1]]
-        if roles.tags[places[0]] >= ARTICLE or roles.tags[places[0] + length - 1] >= ARTICLE:
+        uses = phrases.places[phrases.bounds[phrase] : phrases.bounds[phrase + 1]]
+        if roles.tags[uses[0]] >= ARTICLE or roles.tags[uses[0] + length - 1] >= ARTICLE:
             continue
-        places = places[:: 1 + (len(places) - 1) // MAX_READINGS]
+        places = uses[:: 1 + (len(uses) - 1) // MAX_READINGS]
         best, in_titles, furniture = 0.0, 0, 0
         for place in places:
             here = readability(roles, place, place + length, max_words)
@@ -101,9 +103,12 @@ def _readings(
                 usual = alike / widths[place + length - 1] ** 2
                 if usual > best:
                     quoted[phrase], best = place, usual
+        if reads[phrase] < MIN_READABILITY:
+            reads[phrase] = 0
+            continue
         prominence[phrase] = 0.6 + 0.4 * min(1.0, 2 * in_titles / len(places))
         prominence[phrase] *= max(0.1, (1 - furniture / len(places)) ** 2)
-        alone[phrase] = standing(roles, places, is_prose) if length == 1 else 1
+        alone[phrase] = standing(roles, uses, length, phrases.hit_counts[phrase], is_prose)
     return reads, prominence, quoted, alone
 
 
@@ -133,6 +138,6 @@ def _fragments(phrases: Phrases, reads: Floats, quoted: Integers, token_count: i
                 part = phrase_at[length, quoted[whole] + offset]
                 fragments[part] |= (
                     phrases.hit_counts[whole] >= FRAGMENT_SHARE * phrases.hit_counts[part]
-                    and reads[whole] >= 0.75 * reads[part]
+                    and reads[whole] >= 0.72 * reads[part]
                 )
     return fragments

@@ -36,7 +36,7 @@ class Constants(NamedTuple):
     unnamed_per_named: float  # hits of a group that hold none of its phrases, for each that does
     unlabelled_per_labelled: float  # the same for its label
     embedding_leeway: float  # times as many of both, where embeddings vouch for the hits
-    ideograph_leeway: float  # and where hits also share parts of words
+    ideograph_leeway: float  # the same for the first, where hits also share parts of words
 
 
 FITTED = Constants(**json.loads(FILE.read_text("utf-8")))

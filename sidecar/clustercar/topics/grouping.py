@@ -15,7 +15,13 @@ from clustercar.topics.exactness import are_goods, are_prose, exact_stems
 from clustercar.topics.groups import Group
 from clustercar.topics.labels import Labeller, second_spelling
 from clustercar.topics.linkage import average_link
-from clustercar.topics.members import closest_groups, label_loose_hits, rejoined, trimmed
+from clustercar.topics.members import (
+    Quotas,
+    closest_groups,
+    label_loose_hits,
+    rejoined,
+    trimmed,
+)
 from clustercar.topics.naming import Names, mark_kin, name_groups, names
 from clustercar.topics.neighbours import HitProfiles, group_likeness, product
 from clustercar.topics.roles import Roles, roles_in
@@ -49,7 +55,8 @@ class Wording(NamedTuple):
 
 def wording_of(window: Window, labeller: Labeller, max_label_words: int) -> Wording:
     roles = roles_in(window)
-    return Wording(window, roles, candidates(window, roles, labeller, max_label_words), labeller)
+    phrases = candidates(window, roles, labeller, max_label_words, least_hits(window.size))
+    return Wording(window, roles, phrases, labeller)
 
 
 def default_groups(
@@ -73,11 +80,9 @@ def default_groups(
             quoted[name] = labeller.shown(phrases.places.item(name), phrases.lengths.item(name))
         return quoted[name]
 
-    leeway = 1.0 if embeddings is None else constants.embedding_leeway
-    if 2 * np.count_nonzero(roles.flags & UNSPACED) > window.end:
-        leeway = max(leeway, constants.ideograph_leeway)
+    quotas = _quotas(roles, embeddings is not None, constants)
     for _ in range(MAX_RELABELLINGS):
-        group_of, labels = _labelled(known, topic_of, likeness, leeway, limits, constants)
+        group_of, labels = _labelled(known, topic_of, likeness, quotas, limits, constants)
         if (twin := second_spelling(list(map(shown, labels.tolist())))) is None:
             break
         banned = np.zeros(len(known.appeal), np.bool_)
@@ -114,11 +119,20 @@ def known_names(phrases: Candidates, roles: Roles, all_exact: bool, constants: C
     return known
 
 
+def _quotas(roles: Roles, has_embeddings: bool, constants: Constants) -> Quotas:
+    leeway = constants.embedding_leeway if has_embeddings else 1.0
+    is_unspaced = 2 * np.count_nonzero(roles.flags & UNSPACED) > len(roles.flags)
+    return (
+        constants.unnamed_per_named * max(leeway, constants.ideograph_leeway * is_unspaced),
+        constants.unlabelled_per_labelled * leeway,
+    )
+
+
 def _labelled(
     known: Names,
     topic_of: Integers,
     likeness: Floats,
-    leeway: float,
+    quotas: Quotas,
     limits: Limits,
     constants: Constants,
 ) -> tuple[Integers, Integers]:
@@ -128,7 +142,6 @@ def _labelled(
     if count:
         naming = name_groups(known, topic_of, labels[:count], FORMING_PHRASES, constants)
         labels[:count] = own = naming.chosen[:, 0].copy()
-        quotas = leeway * constants.unnamed_per_named, leeway * constants.unlabelled_per_labelled
         group_of = trimmed(known, naming, topic_of, likeness, quotas)
         group_of = rejoined(known, own, group_of, likeness)
         sizes = np.bincount(group_of + 1, minlength=count + 1)[1:]

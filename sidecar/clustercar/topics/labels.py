@@ -50,13 +50,16 @@ class Labeller:
         written = tokens.written(place, length)
         if length == 1 and tokens.flags.item(place) & PREFERRED and not written.islower():
             return written
-        short = _unlisted_short_words(written)
-        acronyms = tuple(filter(self._is_acronym, short)) if short else ()
-        return _cased(written, tokens.languages[tokens.texts.item(place)], acronyms)
+        language = tokens.languages[tokens.texts.item(place)]
+        label, doubtful = _cased_alone(written, language)
+        acronyms = tuple(filter(self._is_acronym, doubtful)) if doubtful else ()
+        return _cased(written, language, acronyms) if acronyms else label
 
     def _is_acronym(self, word: str) -> bool:
         """The lexicon has it in capitals, or a hit does, beside a word that is not."""
         upper, joined = word.upper(), self._tokens.joined
+        if joined.count(f"{word.title()} ") > joined.count(f"{upper} "):
+            return False
         return upper in lexicon() or bool(
             upper in joined and re.search(rf"[a-z] {upper}\b|\b{upper} \w?[a-z]", joined)
         )
@@ -92,14 +95,15 @@ def _spellings(label: str) -> tuple[frozenset[str], frozenset[str]]:
 
 
 @lru_cache(maxsize=4096)
-def _unlisted_short_words(written: str) -> tuple[str, ...]:
+def _cased_alone(written: str, language: Language) -> tuple[str, list[str]]:
+    """The label, and its short words that the hits may yet show to be acronyms."""
     short = (word for word in written.split() if len(word) <= _LONGEST_KEPT_WHOLE)
-    return tuple(
+    doubtful = [
         word for word in short if word.isalpha() and word.islower() and not _is_listed(word)
-    )
+    ]
+    return _cased(written, language, ()), doubtful if language.code == "en" else []
 
 
-@lru_cache(maxsize=4096)
 def _cased(written: str, language: Language, acronyms: tuple[str, ...]) -> str:
     """English is put in title case; elsewhere the first letter rises. "iPod" stays as it is.
 

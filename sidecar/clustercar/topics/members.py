@@ -9,6 +9,8 @@ from clustercar.topics.naming import Names, Naming, best_label, mark_kin
 
 MIN_LOOSE_STRENGTH = 0.35  # a label's appeal times its precision
 
+Quotas = tuple[float, float]
+
 
 @kernel
 def closest_groups(likeness: Floats, holds: Mask, pull: float, least: float) -> Integers:
@@ -24,7 +26,7 @@ def closest_groups(likeness: Floats, holds: Mask, pull: float, least: float) -> 
 
 @kernel
 def trimmed(
-    known: Names, naming: Naming, group_of: Integers, likeness: Floats, quotas: tuple[float, float]
+    known: Names, naming: Naming, group_of: Integers, likeness: Floats, quotas: Quotas
 ) -> Integers:
     """Each group keeps its closest hits, within two quotas. Equally close hits fare alike.
 

@@ -167,11 +167,11 @@ def name_groups(
     part of another, and a name that is true of every hit sets no group apart.
     """
     group_count = len(labels)
-    inside = np.zeros((group_count, len(known.appeal)), np.int32)
+    # The last row stands for -1, which is no group.
+    inside = np.zeros((group_count + 1, len(known.appeal)), np.int32)
     for name in range(len(known.appeal)):
         for at in range(known.bounds[name], known.bounds[name + 1]):
-            if group_of[known.hits[at]] >= 0:
-                inside[group_of[known.hits[at]], name] += 1
+            inside[group_of[known.hits[at]], name] += 1
     sizes = np.zeros(group_count + 1, np.int64)
     for group in group_of:
         sizes[group] += 1
@@ -212,7 +212,7 @@ def mark_kin(known: Names, label: int, marks: Mask) -> None:
     """Mark the names with no word that `label` lacks, and if it is exact, those with all it has."""
     for name, words in enumerate(known.words):
         both = words & known.words[label]
-        if both == words or both == known.words[label]:
+        if (both == words) | (both == known.words[label]):
             one, other = known.stems[name], known.stems[label]
             marks[name] |= _is_within(one, other) or (known.exact[label] and _is_within(other, one))
 
@@ -283,11 +283,13 @@ def _best_phrase(
             _precision(known, name, count, len(group_of), constants.min_precision)
             * known.appeal[name]
         )
+        if appeal < MIN_PHRASE_STRENGTH:
+            continue
         gain = 0
-        for at in range(known.bounds[name], known.bounds[name + 1] if appeal else 0):
-            gain += group_of[known.hits[at]] == group and not holds[known.hits[at], group]
+        for at in range(known.bounds[name], known.bounds[name + 1]):
+            gain += (group_of[known.hits[at]] == group) & (not holds[known.hits[at], group])
         news = 0.0 if said & known.words[name] else NEW_WORDS_WORTH * count
-        if appeal >= MIN_PHRASE_STRENGTH and (gain or news >= least_news):
+        if gain or news >= least_news:
             worth = (gain + news) * appeal**constants.phrase_appeal_power
             if worth > best_worth:
                 best, best_worth = name, worth

@@ -4,23 +4,19 @@ A hit stands for the sum of the anchor hits, each weighted by its cosine with th
 at most MAX_ANCHORS of them, which keeps the cost linear in the window.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clustercar.compiled import kernel, vector_kernel
-from clustercar.errors import InputError
 from clustercar.text.tokens import Floats, Integers
 from clustercar.topics.constants import Constants
+from clustercar.topics.embeddings import of_unit_length
 from clustercar.topics.terms import TermPostings
 
 MAX_ANCHORS = 200
 MAX_EMBEDDING_SHARE = 0.95
 TRUSTED_NEIGHBOUR = 3  # The cosine with it tells how tightly the embeddings cluster.
-
-Vectors = Sequence[Sequence[float] | None] | NDArray[np.floating]
 
 
 class HitProfiles(NamedTuple):
@@ -60,23 +56,6 @@ def cosines(vectors: TermPostings, anchors: Integers, size: int) -> Floats:
     return found
 
 
-def embedding_rows(vectors: Vectors) -> Floats | None:
-    """A unit row for each hit, or zeros where it has no vector. None unless two have one."""
-    given = [hit for hit, vector in enumerate(vectors) if vector is not None]
-    if len(given) < 2:
-        return None
-    try:
-        with np.errstate(over="ignore"):
-            rows = np.array([vectors[hit] for hit in given], np.float32)
-    except (TypeError, ValueError, OverflowError):
-        rows = np.empty(0, np.float32)
-    if rows.ndim != 2 or not rows.size or not np.isfinite(rows).all():
-        raise InputError("vectors must be lists of finite numbers, all of one length.")
-    embedded = np.zeros((len(vectors), rows.shape[1]), np.float32)
-    embedded[given] = _unit_rows(rows)
-    return embedded
-
-
 def with_embeddings(
     by_words: Floats, anchors: Integers, rows: Floats, constants: Constants
 ) -> Floats:
@@ -88,7 +67,7 @@ def with_embeddings(
     if not given[anchors].any():
         return by_words
     # All hits of one query lie close together; what sets them apart is the rest.
-    centred = _unit_rows((rows - rows[given].mean(axis=0)) * given[:, None])
+    centred = of_unit_length((rows - rows[given].mean(axis=0)) * given[:, None])
     by_meaning = np.maximum(product(centred, centred[anchors].T.copy()), 0)
     among_anchors = np.sort(by_meaning[anchors[given[anchors]]], axis=1)
     # The hit itself comes first. A small window has only small topics.
@@ -100,11 +79,6 @@ def with_embeddings(
     # Squared, or the faint likeness of everything with everything would merge the topics.
     blended: Floats = kept * by_words + share * by_meaning**2
     return blended
-
-
-def _unit_rows(rows: Floats) -> Floats:
-    lengths = np.linalg.norm(rows.astype(np.float64), axis=1, keepdims=True)
-    return (rows / np.where(lengths > 1e-5, lengths, np.inf)).astype(np.float32)
 
 
 def profiles(direct: Floats, anchors: Integers, constants: Constants) -> HitProfiles:

@@ -11,11 +11,11 @@ from clustercar.text.excerpts import Text
 from clustercar.text.languages import AUTO, Language, named_language
 from clustercar.text.tokens import Floats
 from clustercar.topics.candidates import telling_hits
+from clustercar.topics.embeddings import Vectors, embedding_rows
 from clustercar.topics.expansion import variants
 from clustercar.topics.grouping import Limits, default_groups, wording_of
 from clustercar.topics.groups import Group
 from clustercar.topics.labels import Labeller
-from clustercar.topics.neighbours import Vectors, embedding_rows
 from clustercar.topics.reranking import rerank
 from clustercar.topics.roles import roles_in
 from clustercar.topics.synonyms import Synonyms, synonym_sets
@@ -97,7 +97,7 @@ class OSFC:
         """
         _check_hits(texts, query, languages=languages, vectors=vectors)
         order, spoken = self._read(texts, languages)
-        embeddings = None if vectors is None else embedding_rows(vectors)
+        embeddings = None if vectors is None else _comparable(embedding_rows(vectors))
         if embeddings is not None:
             order.sort(key=lambda hit: embeddings[hit].tobytes())
         return self._grouped(_Hits(texts, spoken, embeddings), order, query, self.depth)
@@ -172,6 +172,10 @@ class _Hits(NamedTuple):
     texts: Sequence[Text]
     languages: Sequence[Language]
     embeddings: Floats | None
+
+
+def _comparable(embeddings: Floats) -> Floats | None:
+    return embeddings if embeddings.any(axis=1).sum() > 1 else None
 
 
 def _at(values: Sequence[Value], places: Sequence[int]) -> list[Value]:

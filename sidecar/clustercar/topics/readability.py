@@ -5,7 +5,6 @@ from clustercar.text.tags import (
     ADJECTIVE,
     ARTICLE,
     BREAK,
-    END,
     GERUND,
     LINK,
     NOUN,
@@ -14,59 +13,22 @@ from clustercar.text.tags import (
     PREPOSITION,
     STOP,
 )
-from clustercar.text.tokens import Integers
 from clustercar.text.words import (
     ABBREVIATION,
     AMOUNT,
     BRIEF,
     CAPITAL,
     CODE,
+    DESIGNATOR,
     GENERIC,
     JOINED,
     MODIFIER,
-    PREFERRED,
     SHORT,
     UNIT,
     UNLISTED,
     UNSPACED,
 )
 from clustercar.topics.roles import Roles
-
-SUBJECT_SHARE = 0.5  # In prose, a common word is a subject if titles have this share of its uses.
-FIRST_NAME_SHARE = 0.7
-SCRAP_STANDING = 0.25
-
-
-@inner_kernel
-def standing(roles: Roles, places: Integers, is_prose: bool) -> float:
-    """How well one word serves as a whole label.
-
-    In prose a title's subject does, unlike "comparison of". Among goods a brand or a kind does,
-    which opens or closes a title.
-    """
-    tags, flags = roles.tags, roles.flags[places[0]]
-    if flags & (PREFERRED | UNSPACED):
-        return 1.0
-    if flags & CODE:
-        return 1.0 if flags & AMOUNT and not is_prose else SCRAP_STANDING
-    subjects = opening = closing = continued = 0.0
-    for at in places:
-        leans = tags[at + 1] == LINK or tags[at + 1] == PREPOSITION or tags[at - 1] <= GERUND
-        subjects += roles.in_title[at] * (not roles.furniture[at]) * (0.5 if leans else 1)
-        continued += (
-            roles.flags[at + 1] & CAPITAL > 0 and tags[at + 1] == NOUN and not roles.asked[at + 1]
-        )
-        opening += tags[at - 1] == END
-        closing += tags[at + 1] > NUMBER or roles.asked[at + 1]
-    if flags & BRIEF and 2 * opening < len(places):
-        return SCRAP_STANDING
-    if not is_prose:
-        is_free = flags & (UNLISTED | CAPITAL) or 4 * (opening + closing) >= len(places)
-        return (1.0 if is_free else 2 * SCRAP_STANDING) * (0.7 if flags & MODIFIER else 1.0)
-    # "James" is of no use where it goes on with a surname.
-    if flags & GENERIC or continued > FIRST_NAME_SHARE * len(places):
-        return SCRAP_STANDING
-    return 1.0 if flags & UNLISTED else min(1.0, subjects / len(places) / SUBJECT_SHARE)
 
 
 @inner_kernel
@@ -86,7 +48,7 @@ def readability(roles: Roles, start: int, end: int, max_words: int) -> float:
             words += 0.5 if flags[at] & UNSPACED else 1.0
             tells |= roles.telling[at]
             if flags[at] & GENERIC and not asked[at]:
-                reads *= 0.7
+                reads *= 0.75
             if tags[at] == PARTICIPLE or tags[at] == GERUND:
                 is_verb = at > start and tags[at - 1] == NOUN and not flags[at] & (JOINED | CAPITAL)
                 reads *= 0.0 if is_verb else 0.8
@@ -135,10 +97,15 @@ def _is_cut(roles: Roles, start: int, end: int) -> bool:
     if flags[last] & UNSPACED or flags[start] & UNSPACED:
         # A dictionary leaves the words that it lacks in single characters.
         if flags[start] & SHORT and tags[before] < ARTICLE and not asked[before]:
-            return bool(flags[before] & SHORT or last == start or not flags[start + 1] & SHORT)
+            is_bound = flags[before] & (SHORT | CODE)
+            return bool(is_bound or last == start or not flags[start + 1] & SHORT)
         return bool(flags[start] & flags[last] & flags[end] & SHORT and tags[end] == NOUN)
+    if flags[start] & DESIGNATOR and flags[before] & CODE and last > start:
+        return tags[start + 1] != NUMBER  # "Series Kettle" of "K2 Series Kettle"
     if asked[last]:
         return False
+    if flags[last] & DESIGNATOR and flags[end] & (CODE | SHORT):
+        return True  # "Zenta Series" of "Zenta Series 4"
     if flags[last] & (ABBREVIATION | UNIT) == ABBREVIATION and tags[end] == NOUN:
         return True
     if flags[last] & SHORT and _is_stray_letter(roles, last):
@@ -186,7 +153,10 @@ def _wholeness(roles: Roles, start: int, end: int, words: float) -> float:
         after += 1
     if (start > 0 and asked[before] and asked[start]) or (asked[end - 1] and asked[after]):
         whole *= 0.3
-    if not asked[start] and (tags[start] == NUMBER or flags[start] & SHORT):
+    second = flags[start + 1]
+    is_paired = second & JOINED or second & (SHORT | UNSPACED) == SHORT | UNSPACED
+    is_letter = flags[start] & SHORT and not is_paired
+    if not asked[start] and (tags[start] == NUMBER or is_letter):
         whole *= 0.6
     if open_right and flags[end] & SHORT and flags[end] & UNSPACED:
         whole *= 0.7  # One ideograph is mostly the end of the word before it.

@@ -174,6 +174,7 @@ def _meanings(
         if flags[at] & UNIT and tags[at - 1] == NUMBER:
             flags[at] |= JOINED | AMOUNT
         elif flags[at] & (SHORT | UNSPACED) == SHORT:
-            # "Vitamin C" and "R Developer"
-            telling[at] = asked[at - 1] or asked[at + 1]
+            # "Vitamin C", "R Developer" and "K-20"
+            is_code = tags[at + 1] == NUMBER and given[at + 1] & JOINED > 0
+            telling[at] = asked[at - 1] or asked[at + 1] or is_code
     return flags, telling

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustercar.compiled import kernel
-from clustercar.text.tags import ADJECTIVE, ARTICLE, NOUN, NUMBER
+from clustercar.compiled import inner_kernel, kernel
+from clustercar.text.tags import ADJECTIVE, ARTICLE, END, NOUN, NUMBER
 from clustercar.text.tokens import Floats, Integers, Tokens, numbered
 from clustercar.text.words import CAPITAL, GENERIC, SHORT, UNSPACED
 from clustercar.topics.constants import Constants
@@ -45,25 +45,29 @@ def weighted_terms(tokens: Tokens, roles: Roles, constants: Constants) -> TermPo
 @kernel
 def token_weights(roles: Roles, constants: Constants) -> Floats:
     """How much a token says of its hit's topic. Stop words and the query's words say nothing."""
-    asked = roles.asked
+    asked, flags = roles.asked, roles.flags
+    by_tag = np.zeros(END + 1)
+    by_tag[:ARTICLE] = constants.verb_weight
+    by_tag[NOUN], by_tag[ADJECTIVE] = 1, constants.adjective_weight
+    by_tag[NUMBER] = constants.number_weight
     weights = np.zeros(len(asked), np.float32)
-    for at, tag in enumerate(roles.tags):
-        if tag >= ARTICLE or asked[at]:
-            continue
-        weight = constants.title_weight if roles.in_title[at] else 1.0
-        if tag == ADJECTIVE:
-            weight *= constants.adjective_weight
-        elif tag != NOUN:
-            weight *= constants.number_weight if tag == NUMBER else constants.verb_weight
-        if roles.flags[at] & CAPITAL:
-            weight *= constants.capital_weight
-        if asked[at + 1] or (at and asked[at - 1]):
-            weight *= constants.beside_query_weight
-        is_scrap = roles.flags[at] & SHORT and not roles.telling[at]
-        if roles.furniture[at] or roles.flags[at] & GENERIC or is_scrap:
-            weight *= constants.furniture_weight
-        weights[at] = weight
+    for at in range(len(asked) - 1):  # The last token is an END.
+        is_scrap = (flags[at] & SHORT > 0) & (not roles.telling[at])
+        is_weak = roles.furniture[at] | (flags[at] & GENERIC > 0) | is_scrap
+        weights[at] = (
+            by_tag[roles.tags[at]]
+            * (not asked[at])
+            * _factor(roles.in_title[at], constants.title_weight)
+            * _factor(flags[at] & CAPITAL > 0, constants.capital_weight)
+            * _factor(asked[at + 1] | asked[at - 1], constants.beside_query_weight)
+            * _factor(is_weak, constants.furniture_weight)
+        )
     return weights
+
+
+@inner_kernel
+def _factor(applies: bool, weight: float) -> float:
+    return 1 + applies * (weight - 1)
 
 
 @kernel
@@ -71,21 +75,23 @@ def postings(terms: Integers, hits: Integers, weights: Floats) -> TermPostings:
     """Sum the tokens' weights by term and hit, leaving out the tokens that weigh nothing."""
     last_hit = np.full(terms.max() + 1, -1, np.int32)
     bounds = np.zeros(len(last_hit) + 1, np.int32)
+    is_first = np.empty(len(terms), np.bool_)
+    # Sums in place of branches, which a processor would mostly guess wrong.
     for at, term in enumerate(terms):
-        if weights[at] > 0 and last_hit[term] != hits[at]:
-            last_hit[term] = hits[at]
-            bounds[term + 1] += 1
+        is_first[at] = (weights[at] > 0) & (last_hit[term] != hits[at])
+        last_hit[term] += is_first[at] * (hits[at] - last_hit[term])
+        bounds[term + 1] += is_first[at]
     for term in range(len(last_hit)):
         bounds[term + 1] += bounds[term]
-    holders, sums = np.empty(bounds[-1], np.int32), np.zeros(bounds[-1], np.float32)
+    # Entry 0 takes the tokens that weigh nothing.
+    holders, sums = np.empty(bounds[-1] + 1, np.int32), np.zeros(bounds[-1] + 1, np.float32)
     ends = bounds[:-1].copy()
     for at, term in enumerate(terms):
-        if weights[at] > 0:
-            if ends[term] == bounds[term] or holders[ends[term] - 1] != hits[at]:
-                holders[ends[term]] = hits[at]
-                ends[term] += 1
-            sums[ends[term] - 1] += weights[at]
-    return TermPostings(bounds, holders, sums)
+        ends[term] += is_first[at]
+        entry = ends[term] * (weights[at] > 0)
+        holders[entry] = hits[at]
+        sums[entry] += weights[at]
+    return TermPostings(bounds, holders[1:], sums[1:])
 
 
 @kernel

@@ -29,6 +29,14 @@ def test_the_default_window_looks_below_hits_that_say_nothing(engine, search, sh
     assert page == ids(engine.call("POST", f"/{shop}/_search", ZENTA)["hits"]["hits"])
 
 
+def test_groups_that_leave_half_of_the_top_hits_out_are_not_enough(engine, own_name, search):
+    offers = {f"bare-{n}": {"title": f"zenta z{n}"} for n in range(50)}
+    offers |= {id_: offer for id_, offer in OFFERS.items() if id_.startswith("kind")}
+    name = create_index(engine, own_name(), {"title": TEXT}, offers)
+    clusters = search(clustered(ZENTA, fields="title"), on=name)["clusters"]
+    assert (clusters["window"], len(clusters["ungrouped"])) == (50 + TELLING, 50)
+
+
 def test_a_window_that_the_caller_names_stays_exact(proxied, shop):
     reply = proxied.json("POST", f"/{shop}/_search", clustered(ZENTA, fields="title", window=100))
     assert (reply["clusters"]["window"], reply["clusters"]["groups"]) == (100, [])

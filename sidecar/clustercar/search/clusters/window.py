@@ -18,8 +18,8 @@ from clustercar.topics.groups import Group
 
 DEEP_WINDOW, DEEP_BYTES = 1_000, 1_000_000
 # The top hits are enough if this many groups hold this share of them.
-ENOUGH_GROUPS, ENOUGH_SHARE = 3, 0.4
-SLIVER_SHARE, AMPLE_SHARE = 0.015, 0.75
+ENOUGH_GROUPS, ENOUGH_SHARE = 3, 0.7
+SLIVER_SHARE, AMPLE_SHARE = 0.02, 0.72
 
 
 def run(engine: Engine, plan: Plan, search: Search) -> Json:

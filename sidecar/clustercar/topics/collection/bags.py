@@ -19,6 +19,7 @@ from clustercar.text.stop_words import stop_words
 from clustercar.text.tokens import Floats
 from clustercar.text.words import vocabulary
 from clustercar.topics.collection.settings import Settings
+from clustercar.topics.embeddings import embedding_rows
 
 Keys = NDArray[np.int64]
 Sparse = Any
@@ -154,21 +155,10 @@ def counted(documents: Iterable[Mapping[str, int]]) -> tuple[list[str], Sparse]:
 
 def unit_vectors(vectors: Sequence[Any]) -> Floats:
     """Each is a list of numbers, or None."""
-    given = [row for row, vector in enumerate(vectors) if vector is not None and len(vector)]
-    if not given:
-        return np.zeros((len(vectors), 0), np.float32)
-    try:
-        with np.errstate(over="ignore"):
-            rows = np.array([vectors[row] for row in given], np.float32)
-    except (TypeError, ValueError, OverflowError):
-        rows = np.empty(0, np.float32)
-    if rows.ndim != 2 or rows.shape[1] > MOST_DIMENSIONS or not np.isfinite(rows).all():
-        raise InputError(
-            f"Vectors must be lists of at most {MOST_DIMENSIONS} finite numbers, all of one length."
-        )
-    found = np.zeros((len(vectors), rows.shape[1]), np.float32)
-    found[given] = unit_rows(rows)
-    return found
+    rows = embedding_rows(vectors)
+    if rows.shape[1] > MOST_DIMENSIONS:
+        raise InputError(f"vectors may have at most {MOST_DIMENSIONS} numbers each.")
+    return rows
 
 
 def unit_rows(rows: Any) -> Any:

@@ -48,7 +48,7 @@ class Phrasebook:
         window = replace(window, tokens=_with_names_as_nouns(window.tokens))
         roles, self._labeller = roles_in(window), Labeller(window.tokens, settings.label_filters)
         # As in a small window, two texts make a phrase, since each topic has only a few here.
-        self._phrases = candidates(replace(window, size=0), roles, self._labeller, _MAX_WORDS)
+        self._phrases = candidates(window, roles, self._labeller, _MAX_WORDS, least_holders=2)
         self._names = names = known_names(self._phrases, roles, False, FITTED)
         hits = names.hits[: names.bounds[-1]]
         shape = len(names.appeal), len(read)

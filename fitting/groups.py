@@ -1,9 +1,9 @@
 """Chooses topics/constants.json: python -m fitting.groups DATA_FOLDER [--write]
 
 Random settings within RANGES are scored on every labelled set. One setting's score is noisy, so a
-parabola in each constant is fitted to them, and the best point of those is taken. A few random
-steps from there are kept if they score better. Each set is then scored with the constants that the
-other sets chose.
+parabola in each constant is fitted to them, and the best point of those is taken, or the shipped
+one if that scores better. Random steps from there are kept if they score better still. Each set is
+then scored with the constants that the other sets chose, which never start from the shipped ones.
 """
 
 import json
@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.labelled_searches import LANGUAGES, embedded, mean_scores, read_searches
 from benchmarks.sidecar_stage import folder_argument
-from clustercar.topics.constants import FILE, Constants
+from clustercar.topics.constants import FILE, FITTED, Constants
 from clustercar.topics.grouping import Limits, default_groups, wording_of
 from clustercar.topics.labels import Labeller
 from clustercar.topics.osfc import OSFC
@@ -57,13 +57,14 @@ EMBEDDING_RANGES: Ranges = {
 DEFAULT = OSFC()
 LIMITS = Limits(DEFAULT.max_groups, DEFAULT.min_group_size, DEFAULT.max_phrases)
 SETTINGS_PER_CONSTANT = 10
-CLIMBS_PER_CONSTANT, CLIMB_WIDTH = 1.5, 0.2
+CLIMBS_PER_CONSTANT, CLIMB_WIDTH, MOVED_AT_ONCE = 4, 0.4, 3
 MEASURES = ("ARI", "Coverage", "Label fit")
-# A set's ARI is charged for falling short of these, of what version 0.1.0 scored, and with
-# vectors of what those score alone where that is more.
+# A set's ARI is charged for falling short of these: what version 0.1.0 scored (for Chinese, our
+# aim), with vectors what those score alone if that is more, and the least coverage and label fit.
 EMBEDDINGS_ALONE = {"banking77": 0.62}
-FIRST_RELEASE = dict(zip(LANGUAGES, (0.66, 0.29, 0.37, 0.36, 0.62, 0.42, 0.16), strict=True))
-LEAST_COVERAGE, LEAST_LABEL_FIT, SHORTFALL_COST = 0.86, 0.905, 5
+LEAST_ARI = dict(zip(LANGUAGES, (0.66, 0.29, 0.37, 0.36, 0.62, 0.42, 0.22), strict=True))
+LEAST_COVERAGE, LEAST_LABEL_FIT, SHORTFALL_COST = 0.855, 0.903, 5
+LABEL_FIT_MARGIN = 0.012  # of text alone, since vectors bring in hits that lack the words
 CAUTION = 0.004  # A constant that hardly matters stays in the middle of its range.
 STEPS = np.linspace(-1, 1, 21)
 
@@ -98,12 +99,13 @@ class LabelledSet:
         return [found[measure] for measure in MEASURES]
 
     def worth(self, scores: np.ndarray, with_vectors: bool) -> np.ndarray:
-        """Label fit goes by words between spaces, and misses what embeddings know to be true."""
+        """Label fit goes by words between spaces, which Chinese lacks."""
         ari, coverage, fit = scores.T
         shortfall = np.maximum(LEAST_COVERAGE - coverage, 0)
-        if LANGUAGES[self.name] != "Chinese" and not with_vectors:
-            shortfall += np.maximum(LEAST_LABEL_FIT - fit, 0)
-        to_beat = max(FIRST_RELEASE[self.name], with_vectors * EMBEDDINGS_ALONE.get(self.name, 0))
+        if LANGUAGES[self.name] != "Chinese":
+            least_fit = LEAST_LABEL_FIT + (0 if with_vectors else LABEL_FIT_MARGIN)
+            shortfall += np.maximum(least_fit - fit, 0)
+        to_beat = max(LEAST_ARI[self.name], with_vectors * EMBEDDINGS_ALONE.get(self.name, 0))
         shortfall += np.maximum(to_beat - ari, 0)
         return ari - SHORTFALL_COST * shortfall
 
@@ -138,20 +140,31 @@ class Survey:
                 if each is not without
             )
             point = tried[np.argmax(worth - CAUTION * tried[:, axis] ** 2)]
+        if without is None:
+            shipped = [
+                np.interp(getattr(FITTED, name), ends, (-1, 1))
+                for name, ends in self._ranges.items()
+            ]
+            point = max(point, np.array(shipped), key=lambda start: self._worth(start, None))
         return values_at(self._climbed(point, without), self._ranges)
 
+    def _worth(self, point: np.ndarray, without: LabelledSet | None) -> float:
+        values = self._others | values_at(point, self._ranges)
+        return sum(
+            each.worth(np.array(each.scores(values, self._with_vectors)), self._with_vectors)
+            for each in self._parabolas
+            if each is not without
+        )
+
     def _climbed(self, point: np.ndarray, without: LabelledSet | None) -> np.ndarray:
-        shape = round(CLIMBS_PER_CONSTANT * max(len(point), 6)), len(point)
-        steps, best_worth = np.random.default_rng(1).normal(0, CLIMB_WIDTH, shape), -np.inf
+        shape = CLIMBS_PER_CONSTANT * max(len(point), 5), len(point)
+        chance, best_worth = np.random.default_rng(1), -np.inf
+        # A step in all constants at once is seldom a gain.
+        is_moved = chance.random(shape).argsort(axis=1) < MOVED_AT_ONCE
+        steps = chance.normal(0, CLIMB_WIDTH, shape) * is_moved
         for step in (0 * point, *steps):
             tried = (point + step).clip(-1, 1)
-            values = self._others | values_at(tried, self._ranges)
-            worth = sum(
-                each.worth(np.array(each.scores(values, self._with_vectors)), self._with_vectors)
-                for each in self._parabolas
-                if each is not without
-            )
-            if worth > best_worth:
+            if (worth := self._worth(tried, without)) > best_worth:
                 point, best_worth = tried, worth
         return point
 

@@ -29,12 +29,16 @@ def test_the_default_window_looks_below_hits_that_say_nothing(engine, search, sh
     assert page == ids(engine.call("POST", f"/{shop}/_search", ZENTA)["hits"]["hits"])
 
 
-def test_groups_that_leave_half_of_the_top_hits_out_are_not_enough(engine, own_name, search):
+@pytest.mark.parametrize(("note", "window"), [("", 50 + TELLING), ("and so on " * 12, 100)])
+def test_half_of_the_top_hits_in_groups_is_enough_only_if_they_are_long(
+    engine, own_name, search, note, window
+):
     offers = {f"bare-{n}": {"title": f"zenta z{n}"} for n in range(50)}
     offers |= {id_: offer for id_, offer in OFFERS.items() if id_.startswith("kind")}
-    name = create_index(engine, own_name(), {"title": TEXT}, offers)
-    clusters = search(clustered(ZENTA, fields="title"), on=name)["clusters"]
-    assert (clusters["window"], len(clusters["ungrouped"])) == (50 + TELLING, 50)
+    offers = {id_: offer | {"note": note} for id_, offer in offers.items()}
+    name = create_index(engine, own_name(), {"title": TEXT, "note": TEXT}, offers)
+    clusters = search(clustered(ZENTA, fields=["title", "note"]), on=name)["clusters"]
+    assert (clusters["window"], len(clusters["ungrouped"])) == (window, 50)
 
 
 def test_a_window_that_the_caller_names_stays_exact(proxied, shop):

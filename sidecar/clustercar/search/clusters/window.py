@@ -17,8 +17,9 @@ from clustercar.search.request.sending import Search, send
 from clustercar.topics.groups import Group
 
 DEEP_WINDOW, DEEP_BYTES = 1_000, 1_000_000
-# The top hits are enough if this many groups hold this share of them.
-ENOUGH_GROUPS, ENOUGH_SHARE = 3, 0.7
+ENOUGH_GROUPS = 3
+# The top hits are enough if groups hold this share of them. More is asked of short ones.
+ENOUGH_SHARE, ENOUGH_SHARE_OF_SHORT, SHORT_HIT_BYTES = 0.4, 0.7, 100
 SLIVER_SHARE, AMPLE_SHARE = 0.02, 0.72
 
 
@@ -88,12 +89,17 @@ def deeper_window(plan: Plan, grouping: GroupRequest, hits: list[Json], groups: 
 
     That does not hold for a search by meaning, which may also pay for each hit that it ranks.
     """
-    enough = min(ENOUGH_GROUPS, grouping.osfc.max_groups) / ENOUGH_GROUPS * ENOUGH_SHARE
     if not grouping.may_deepen or len(hits) < plan.window or is_by_meaning(plan.asked.body):
         return 0
-    if usefulness(groups, len(hits)) >= enough:
+    most = grouping.osfc.max_groups
+    enough = min(ENOUGH_GROUPS, most) / ENOUGH_GROUPS * ENOUGH_SHARE
+    is_poor = usefulness(groups, len(hits)) < enough
+    is_sparse = len(groups) < most and _share(groups, len(hits)) < ENOUGH_SHARE_OF_SHORT
+    if not (is_poor or is_sparse):
         return 0
     fetched = len(lossless.dumps([need.values(hit) for hit in hits for need in grouping.needs]))
+    if not is_poor and fetched > SHORT_HIT_BYTES * len(hits):
+        return 0
     size = min(DEEP_WINDOW, DEEP_BYTES * len(hits) // fetched)
     return size if size >= 2 * len(hits) else 0
 
@@ -109,5 +115,8 @@ def without_slivers(groups: list[Group], size: int) -> list[Group]:
 
 def usefulness(groups: list[Group], size: int) -> float:
     """The share of the window that is grouped, and less if the groups are too few."""
-    grouped = len({place for group in groups for place in group.hits})
-    return grouped / size * min(len(groups), ENOUGH_GROUPS) / ENOUGH_GROUPS
+    return _share(groups, size) * min(len(groups), ENOUGH_GROUPS) / ENOUGH_GROUPS
+
+
+def _share(groups: list[Group], size: int) -> float:
+    return len({place for group in groups for place in group.hits}) / size

@@ -84,7 +84,9 @@ def tokenize(texts: Sequence[str], languages: Sequence[Language]) -> Tokens:
 
     columns = _columns(*CHUNKS.tokens(chunks.keys, read), chunks)
     if stops := _inner_stops(columns, joined):
-        columns = _Columns(*(np.delete(column, stops) for column in columns))
+        is_kept = np.ones(len(columns.tags), np.bool_)
+        is_kept[stops] = False
+        columns = _Columns._make(column[is_kept] for column in columns)
     stems, spellings = numbered(columns.stems), columns.spellings
     found = tags.tags_in_context(columns.tags, columns.flags & ENDS_IN_S > 0)
     if len(set(languages)) > 1:

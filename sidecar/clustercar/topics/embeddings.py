@@ -30,5 +30,7 @@ def embedding_rows(vectors: Vectors) -> Floats:
 
 def of_unit_length(rows: Floats) -> Floats:
     """A row that is zero but for rounding becomes zero."""
-    lengths = np.linalg.norm(rows.astype(np.float64), axis=1, keepdims=True)
-    return (rows / np.where(lengths > 1e-5, lengths, np.inf)).astype(np.float32)
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))[:, None]
+    scaled: Floats = np.empty_like(rows, np.float32)
+    np.divide(rows, np.where(lengths > 1e-5, lengths, np.inf), out=scaled)
+    return scaled

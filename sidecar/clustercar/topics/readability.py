@@ -101,7 +101,7 @@ def _is_cut(roles: Roles, start: int, end: int) -> bool:
             return bool(is_bound or last == start or not flags[start + 1] & SHORT)
         return bool(flags[start] & flags[last] & flags[end] & SHORT and tags[end] == NOUN)
     if flags[start] & DESIGNATOR and flags[before] & CODE and last > start:
-        return tags[start + 1] != NUMBER  # "Series Kettle" of "K2 Series Kettle"
+        return bool(tags[start + 1] != NUMBER)  # "Series Kettle" of "K2 Series Kettle"
     if asked[last]:
         return False
     if flags[last] & DESIGNATOR and flags[end] & (CODE | SHORT):

@@ -155,7 +155,12 @@ def split(
     for text, text_end in enumerate(text_ends):
         key, before = seeds[text], _SPACE
         for at in range(start, text_end):
-            kind = _KINDS[min(codes[at], len(_KINDS) - 1)]
+            # Unsigned indices spare a check for negative ones, which counts in a loop this short.
+            code = codes[np.uint64(at)]
+            kind = _KINDS[min(np.uint64(code), np.uint64(len(_KINDS) - 1))]
+            if kind == _LETTER and before != _OPENING:
+                key, before = _mixed(key, code), kind
+                continue
             if (
                 kind == _SPACE
                 or (kind == _LETTER and before == _OPENING and at == start + 1)
@@ -165,9 +170,14 @@ def split(
                 count += at > start
                 start, key = at + (kind == _SPACE), seeds[text]
             if kind != _SPACE:
-                key = (key ^ key >> 32 ^ codes[at]) * 0x2545F4914F6CDD1D + 1
+                key = _mixed(key, code)
             before = kind
     return Chunks(starts[:count], ends[:count], texts[:count], keys[:count])
+
+
+@inner_kernel
+def _mixed(key: int, code: int) -> int:
+    return (key ^ key >> 32 ^ code) * 0x2545F4914F6CDD1D + 1
 
 
 @inner_kernel

@@ -85,27 +85,31 @@ def _readings(
     """For each phrase: how well it reads, its prominence, where to quote it, and its standing."""
     reads = np.zeros(len(phrases.lengths), np.float32)
     prominence, alone = np.zeros_like(reads), np.zeros_like(reads)
-    quoted = np.zeros(len(reads), np.int32)
+    quoted, here = np.zeros(len(reads), np.int32), np.empty(MAX_READINGS)
     for phrase, length in enumerate(phrases.lengths):
         uses = phrases.places[phrases.bounds[phrase] : phrases.bounds[phrase + 1]]
         if roles.tags[uses[0]] >= ARTICLE or roles.tags[uses[0] + length - 1] >= ARTICLE:
             continue
         places = uses[:: 1 + (len(uses) - 1) // MAX_READINGS]
-        best, in_titles, furniture = 0.0, 0, 0
-        for place in places:
-            here = readability(roles, place, place + length, max_words)
-            reads[phrase] += here / len(places)
+        in_titles = furniture = 0
+        for number, place in enumerate(places):
+            here[number] = readability(roles, place, place + length, max_words)
+            reads[phrase] += here[number] / len(places)
             in_titles += roles.in_title[place]
             furniture += roles.furniture[place]
-            if here > 0:
+        if reads[phrase] < MIN_READABILITY:
+            reads[phrase] = 0
+            continue
+        best = 0.0
+        for number, place in enumerate(places):
+            # Of equal spellings the first wins.
+            is_repeat = length == 1 and best > 0 and spellings[place] == spellings[quoted[phrase]]
+            if here[number] > 0 and not is_repeat:
                 alike = _spelt_alike(spellings, places, place, length)
                 # The shorter form of a word is the less inflected one.
                 usual = alike / widths[place + length - 1] ** 2
                 if usual > best:
                     quoted[phrase], best = place, usual
-        if reads[phrase] < MIN_READABILITY:
-            reads[phrase] = 0
-            continue
         prominence[phrase] = 0.6 + 0.4 * min(1.0, 2 * in_titles / len(places))
         prominence[phrase] *= max(0.1, (1 - furniture / len(places)) ** 2)
         alone[phrase] = standing(roles, uses, length, phrases.hit_counts[phrase], is_prose)

@@ -25,8 +25,8 @@ class TermPostings(NamedTuple):
 def weighted_terms(tokens: Tokens, roles: Roles, constants: Constants) -> TermPostings:
     """A token's term is its stem. Words that share an ideograph are often akin, so each is one."""
     terms, hits, weights = roles.stems, roles.hits, token_weights(roles, constants)
-    words = np.flatnonzero((roles.flags & UNSPACED > 0) & (weights > 0))
-    if len(words):
+    if np.bitwise_or.reduce(roles.flags) & UNSPACED:
+        words = np.flatnonzero((roles.flags & UNSPACED > 0) & (weights > 0))
         signs = [
             (word, -ord(sign))
             for word in words.tolist()

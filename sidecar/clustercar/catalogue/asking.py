@@ -1,5 +1,8 @@
 """The pairs of offers whose verdicts would teach most. Nothing here writes."""
 
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from clustercar.catalogue.lookup import partition_with
@@ -13,59 +16,99 @@ from clustercar.engine.client import Engine, Json
 from clustercar.engine.scan import hits_with_ids
 from clustercar.engine.source import values_at
 from clustercar.errors import InputError
-from clustercar.jobs.changes.partitions import Partition, Value
+from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.state.snapshots import partition_notes
 from clustercar.jobs.writing import checks
-from clustercar.offers.learn.questions import Question, questions
+from clustercar.offers.learn.questions import questions
 from clustercar.offers.product import ProductMatcher
+from clustercar.offers.verdicts import Verdicts
 
 DEFAULT_QUESTIONS, MAX_QUESTIONS = 40, 1_000
 _PARTITIONS_ASKED, _MOST_PARTITIONS, _FELLOWS = 4, 50, 3
 
 
+class Doubt(NamedTuple):
+    worth: float
+    partition: Partition
+    keys: list[int]
+    """Of its two offers."""
+    pair: Json
+
+
 def pairs_to_review(engine: Engine, index: str, count: int = DEFAULT_QUESTIONS) -> list[Json]:
     """The same until a verdict is given or an offer changes."""
+    view = reviewable(engine, index)
+    decisions = Decisions.load(CatalogueStore(engine, view.source))
+    found = doubts(engine, view, decisions, count, decisions.next_sequence, every_offer)
+    pairs = [each.pair for each in found]
+    add_fields(engine, view, pairs, view.clustered.recipe.shown_fields)
+    return pairs
+
+
+def reviewable(engine: Engine, index: str) -> View:
+    """Questions and estimates tell of every offer, so they are for a caller who sees them all."""
     view = view_of(engine, index)
     view.require_whole()
     checks.check_unrestricted(engine, view.name, view.indices)
     if (similarity := view.clustered.recipe.settings.similarity) != "product":
         raise InputError(f"{index!r} is clustered with {similarity!r}, which does not learn.")
-    store = CatalogueStore(engine, view.source)
-    decisions, found = Decisions.load(store), list[tuple[float, Json]]()
-    for number, value in enumerate(_partitions_in_turn(store, decisions)[:_MOST_PARTITIONS]):
+    return view
+
+
+def doubts(
+    engine: Engine,
+    view: View,
+    decisions: Decisions,
+    count: int,
+    seed: int,
+    look_at: Callable[[Engine, View, Partition], Visible],
+) -> list[Doubt]:
+    """The worthiest first, among the offers of each partition that `look_at` gives."""
+    found = list[Doubt]()
+    in_turn = partitions_in_turn(partition_notes(CatalogueStore(engine, view.source)), seed)
+    for number, notes in enumerate(in_turn[:_MOST_PARTITIONS]):
         if number >= _PARTITIONS_ASKED and len(found) >= count:
             break
-        found += _of_partition(engine, view, partition_with(view, value), decisions, count)
-    pairs = [pair for _, pair in sorted(found, key=lambda each: -each[0])[:count]]
-    _add_fields(engine, view, [pair[side] for pair in pairs for side in ("offer", "other")])
-    return pairs
+        partition = partition_with(view, notes["value"])
+        found += _of_partition(view, partition, look_at(engine, view, partition), decisions, count)
+    return sorted(found, key=lambda each: -each.worth)[:count]
 
 
-def _partitions_in_turn(store: CatalogueStore, decisions: Decisions) -> list[Value]:
-    """Drawn anew for each batch, a large one more likely early."""
-    notes = [each for _, each in sorted(partition_notes(store).items())]
-    notes = [each for each in notes if each["census"]["offers"] > 1]
-    chance = np.random.default_rng(decisions.next_sequence)
+def partitions_in_turn(partitions: dict[str, Json], seed: int) -> list[Json]:
+    """The notes of those that have a pair, in a drawn order: a large one more likely early."""
+    notes = [each for _, each in sorted(partitions.items()) if each["census"]["offers"] > 1]
+    chance = np.random.default_rng(seed)
     waits = chance.exponential(size=len(notes)) / [each["census"]["offers"] for each in notes]
-    return [notes[number]["value"] for number in np.argsort(waits)]
+    return [notes[number] for number in np.argsort(waits)]
+
+
+def matcher_of(view: View, visible: Visible) -> ProductMatcher:
+    ledger, rules = visible.ledger, view.clustered.recipe.settings.rules
+    return ProductMatcher(visible.offers, ledger.learnt.models.in_use, rules, ledger.fixed)
+
+
+def rulings_among(visible: Visible, partition: Partition, decisions: Decisions) -> Verdicts:
+    bound = bind(visible.ledger, decisions.corrections, partition.name)
+    return rulings_on(visible.ledger, bound, decisions.reviews).pairs.among(visible.rows)
 
 
 def _of_partition(
-    engine: Engine, view: View, partition: Partition, decisions: Decisions, count: int
-) -> list[tuple[float, Json]]:
-    visible = every_offer(engine, view, partition)
+    view: View, partition: Partition, visible: Visible, decisions: Decisions, count: int
+) -> list[Doubt]:
     if len(visible.rows) < 2:
         return []
-    ledger, settings = visible.ledger, view.clustered.recipe.settings
-    bound = bind(ledger, decisions.corrections, partition.name)
-    ruled = rulings_on(ledger, bound, decisions.reviews).pairs.among(visible.rows)
-    matcher = ProductMatcher(visible.offers, ledger.learnt.models.in_use, settings.rules)
-    asked = questions(matcher, visible.clustering, settings.thresholds, ruled, count)
-    return [(each.worth, _described(view, visible, each)) for each in asked]
+    thresholds = view.clustered.recipe.settings.thresholds
+    ruled, keys = rulings_among(visible, partition, decisions), visible.ledger.rows.key
+    found = []
+    for each in questions(matcher_of(view, visible), visible.clustering, thresholds, ruled, count):
+        places = [each.row, each.other_row]
+        pair = described_pair(view, visible, places, each.probability)
+        found.append(Doubt(each.worth, partition, keys[visible.rows[places]].tolist(), pair))
+    return found
 
 
-def _described(view: View, visible: Visible, question: Question) -> Json:
-    places, cluster = (question.row, question.other_row), visible.clustering.cluster
+def described_pair(view: View, visible: Visible, places: list[int], probability: float) -> Json:
+    cluster = visible.clustering.cluster
 
     def with_fellows(place: int) -> Json:
         offer, fellows = visible.offer(place), np.flatnonzero(cluster == cluster[place]).tolist()
@@ -79,17 +122,17 @@ def _described(view: View, visible: Visible, question: Question) -> Json:
     return {
         "id": name(offer),
         "other_id": name(other),
-        "probability": round(question.probability, 3),
+        "probability": round(probability, 3),
         "same_product": offer["product"]["id"] == other["product"]["id"],
         "offer": offer,
         "other": other,
     }
 
 
-def _add_fields(engine: Engine, view: View, offers: list[Json]) -> None:
-    """The shop, identifier and price, as the documents hold them."""
-    recipe = view.clustered.recipe
-    fields = [each for each in recipe.shown_fields if each not in recipe.fields]
+def add_fields(engine: Engine, view: View, pairs: list[Json], names: Sequence[str]) -> None:
+    """Such as the shop and price, as the documents hold them."""
+    offers = [pair[side] for pair in pairs for side in ("offer", "other")]
+    fields = [each for each in names if each not in view.clustered.recipe.fields]
     ids = [offer["_id"] for offer in offers if fields]
     hits = hits_with_ids(engine, view.name, ids, _source=fields)
     sources = {(hit["_index"], hit["_id"]): hit.get("_source", {}) for hit in hits}

@@ -1,8 +1,8 @@
 """Opening a partition's ledger for a person's decision, and writing the outcome at once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from clustercar.catalogue.indices import summary_index
@@ -19,7 +19,7 @@ from clustercar.catalogue.report import Report
 from clustercar.catalogue.run.partition import commit_and_write
 from clustercar.catalogue.run.plan import RunPlan
 from clustercar.catalogue.state.catalogue import Catalogue
-from clustercar.catalogue.state.corrections import Correction
+from clustercar.catalogue.state.corrections import CORRECTION, Correction
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.ledgers import StoredLedger
 from clustercar.catalogue.state.reviews import Decisions, Review
@@ -27,7 +27,7 @@ from clustercar.catalogue.state.views import View, view_of
 from clustercar.catalogue.write.summary import ensure_summary
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.mapping import refresh
-from clustercar.errors import ClustercarError
+from clustercar.errors import ClustercarError, InputError
 from clustercar.jobs.access import whole_source
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.executors.threads import ThreadExecutor
@@ -62,20 +62,20 @@ class Edit:
             if stored := StoredLedger.opened(store, name):
                 yield cls(engine, view, partition_with(view, stored.notes["value"]), stored)
 
-    def apply(self, decisions: Decisions, correction: Correction | None = None) -> "Outcome":
-        """`correction` is the one that is new or has just been undone."""
+    def apply(self, decisions: Decisions, steps: Sequence[Correction] = ()) -> "Outcome":
+        """`steps` are those of the correction that is new or has just been undone."""
         engine, view, notes = self.engine, self.view, self.stored.notes
         catalogue, targets, name = view.clustered, self.targets(), self.partition.name
         ensure_summary(engine, catalogue)
         ledger = (draft := around_decisions(self.stored, decisions)).ledger
         bound, before = bind(ledger, decisions.corrections, name), ledger.product.copy()
-        named = [row for each in bound if each.correction == correction for row in each.named]
+        named = [row for each in bound if each.correction in steps for row in each.named]
         settings, rulings = catalogue.recipe.settings, rulings_on(ledger, bound, decisions.reviews)
         retirements = apply_new(ledger, bound, notes["applied"], settings)
         follow(ledger, rulings, settings, name, notes["reviewed"], retirements)
         # What was skipped before is reported again only if this decision names or moves it.
         ledger.skip_reason[ledger.product != before] = NOT_SKIPPED
-        if correction and correction.undone_at is None:
+        if steps and steps[0].undone_at is None:
             ledger.skip_reason[named] = NOT_SKIPPED
         skipped = ledger.rows.addresses(ledger.skipped())
 
@@ -147,11 +147,26 @@ def next_sequence(engine: Engine, view: View) -> int:
     return max(Decisions.load(CatalogueStore(engine, each)).next_sequence for each in sources)
 
 
-def save_decision(engine: Engine, view: View, decision: Correction | Review) -> Decisions:
+def save_decision(engine: Engine, view: View, decision: list[Correction] | Review) -> Decisions:
     """A copy's decision is also its origin's, so that it binds the next copy too."""
+
+    def save(store: CatalogueStore) -> None:
+        if isinstance(decision, Review):
+            decision.save(store)
+        else:
+            store.put_many(CORRECTION, ((step.id, asdict(step)) for step in decision))
+
     catalogue = view.clustered
-    decision.save(CatalogueStore(engine, catalogue.source))
+    save(CatalogueStore(engine, catalogue.source))
     if catalogue.origin and Catalogue.load(origin := CatalogueStore(engine, catalogue.origin)):
         origin.raise_format()
-        decision.save(origin)
+        save(origin)
     return decisions_on(engine, view)
+
+
+def check_repetition(decisions: Decisions, id_: str, kind: str) -> None:
+    """A request's id may come again only with a request of the same kind."""
+    review = decisions.review(id_)
+    earlier = [step.kind for step in decisions.steps_of(id_)] + ([review.kind] if review else [])
+    if earlier and earlier[0] != kind:
+        raise InputError(f"This request_id was used for a {earlier[0]}. Choose a new one.")

@@ -7,12 +7,21 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from clustercar.catalogue.editing import Edit, concluded, editing, next_sequence, save_decision
+from clustercar.catalogue.editing import (
+    Edit,
+    check_repetition,
+    concluded,
+    decisions_on,
+    editing,
+    next_sequence,
+    save_decision,
+)
 from clustercar.catalogue.ledger.segments import SegmentedLedger
 from clustercar.catalogue.listing import described_verdict
 from clustercar.catalogue.lookup import partition_value, partitions_holding
 from clustercar.catalogue.place.rulings import title_hash
 from clustercar.catalogue.read.fields import key_field_of
+from clustercar.catalogue.state.corrections import decision_id
 from clustercar.catalogue.state.reviews import Decisions, Judged, Review, Verdict
 from clustercar.catalogue.state.views import View
 from clustercar.engine.client import Engine, Json
@@ -38,6 +47,7 @@ def judge(
     index: str,
     answers: Sequence[Answer],
     pass_over: Callable[[str], object] | None = None,
+    request_id: str | None = None,
 ) -> Json:
     """Store all of them or, if one cannot be used, none.
 
@@ -48,20 +58,39 @@ def judge(
             f"Give from 1 to {MAX_VERDICTS:,} verdicts at a time, not {len(answers):,}."
         )
     with editing(engine, index) as (engine, view):
-        found = _Found(engine, view, {name for each in answers for name in each[1:3]})
-        problems, verdicts = [], []
-        for each in answers:
-            if why := found.problem(each):
-                problems.append(f"{each.place}: {why}")
-            else:
-                verdicts.append(found.verdict(each))
-        if pass_over is None or not verdicts:
-            refuse_verdicts(problems)
+        id_, decisions = decision_id(request_id), decisions_on(engine, view)
+        check_repetition(decisions, id_, "review")
+        if earlier := decisions.review(id_):
+            return apply_review(engine, view, earlier)
+        verdicts = verdicts_from(engine, view, answers, pass_over)
+        return apply_review(engine, view, Review.new(id_, next_sequence(engine, view), verdicts))
+
+
+def verdicts_from(
+    engine: Engine,
+    view: View,
+    answers: Sequence[Answer],
+    pass_over: Callable[[str], object] | None = None,
+) -> list[Verdict]:
+    found = _Found(engine, view, {name for each in answers for name in each[1:3]})
+    problems, verdicts = [], []
+    for each in answers:
+        if why := found.problem(each):
+            problems.append(f"{each.place}: {why}")
         else:
-            for problem in problems:
-                pass_over(problem)
-        review = Review.new(next_sequence(engine, view), verdicts)
-        return _applied(engine, view, review, [each.partition for each in verdicts], len(verdicts))
+            verdicts.append(found.verdict(each))
+    if pass_over is None or not verdicts:
+        refuse_verdicts(problems)
+    else:
+        for problem in problems:
+            pass_over(problem)
+    return verdicts
+
+
+def apply_review(engine: Engine, view: View, review: Review) -> Json:
+    homes = [each.partition for each in review.verdicts]
+    is_undone = all(each.undone_at is not None for each in review.verdicts)
+    return _applied(engine, view, review, homes, len(homes)) | {"undone": is_undone}
 
 
 def refuse_verdicts(problems: list[str]) -> None:
@@ -80,13 +109,14 @@ def undo_verdicts(engine: Engine, view: View, decisions: Decisions, id_: str) ->
             for number, each in enumerate(verdicts)
             if each.undone_at is None and id_ in (review.id, review.id_of(number))
         ]
-        if not numbers:
+        if not numbers or (review.mark and id_ != review.id):
             return None
         for number in numbers:
             verdicts[number] = msgspec.structs.replace(verdicts[number], undone_at=at)
         homes = [verdicts[number].partition for number in numbers]
         homes += partitions_holding(engine, view, [verdicts[each].offer.id for each in numbers])
-        undone = msgspec.structs.replace(review, verdicts=verdicts)
+        mark = review.mark and msgspec.structs.replace(review.mark, undone=True)
+        undone = msgspec.structs.replace(review, verdicts=verdicts, mark=mark)
         outcome = _applied(engine, view, undone, homes, len(numbers)) | {"undone": True}
         return outcome if id_ == review.id else outcome | described_verdict(undone, numbers[0])
     return None
@@ -97,12 +127,11 @@ def _applied(engine: Engine, view: View, review: Review, homes: list[str], count
     outcomes = [edit.apply(decisions) for edit in Edit.opened(engine, view, homes)]
     return {
         "id": review.id,
-        "kind": "review",
+        "kind": review.kind,
         "created": review.created,
         "verdicts": count,
         "overruled": sum(each.overruled for each in outcomes),
-        "undone": False,
-    } | concluded(engine, view, "review", outcomes)
+    } | concluded(engine, view, review.kind, outcomes)
 
 
 class _Found:

@@ -11,6 +11,7 @@ import msgspec
 
 from clustercar.engine.client import Json
 from clustercar.errors import InputError
+from clustercar.jobs.settings import Setting
 from clustercar.offers import details
 from clustercar.offers.rules import Rules, checked_rules
 from clustercar.offers.settings import Settings
@@ -40,18 +41,6 @@ class Condition(NamedTuple):
                 "FIELD>NUMBER, as in availability=in_stock."
             )
         return cls(*parts.groups())
-
-
-@dataclass(frozen=True)
-class Setting:
-    help: str
-    role: str = ""
-    """Of the fields that it names."""
-    repeats: bool = False
-    lasts: bool = False
-    """It needs no rebuild, and holds until it is named again."""
-    is_shown: bool = False
-    """Its fields are columns in a table of offers."""
 
 
 def _setting(help: str, role: str = "", default: Any = None, **traits: bool) -> Any:

@@ -26,7 +26,7 @@ from clustercar.engine.scan import hits_with_ids
 from clustercar.engine.source import values_at
 from clustercar.jobs.access import as_shown, hides_fields, is_restricted
 from clustercar.jobs.changes.finding import Changes, are_unchanged, read_again, read_changes
-from clustercar.jobs.changes.keys import Keys
+from clustercar.jobs.changes.keys import Keys, stable_hash
 from clustercar.jobs.changes.partitions import Partition
 from clustercar.jobs.executors.threads import ThreadExecutor
 from clustercar.names import NAMESPACE, PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE
@@ -69,6 +69,28 @@ def answered(
 def every_offer(engine: Engine, view: View, partition: Partition) -> "Visible":
     engine = as_shown(engine, view.indices)
     return _whole(engine, view, partition, _stored(engine, view, partition), with_masters=False)
+
+
+def around_a_sample(
+    engine: Engine, view: View, partition: Partition, size: int, seed: int = 0
+) -> "Visible":
+    """The products of about `size` offers and those near them, so the cost has a bound.
+
+    It is only for a caller who sees every offer.
+    """
+
+    def concerned(segments: SegmentedLedger) -> Keys:
+        sample = segments.with_keys(sampled(segments.known.keys, size, seed))
+        return np.append(sample.product, segments.nearest(sample.rows.every_offer))
+
+    ledger = answered(engine, view, partition, concerned, lambda visible: visible.ledger)
+    return Visible(engine, view, ledger, with_masters=False)
+
+
+def sampled(keys: Keys, size: int, seed: int = 0) -> Keys:
+    """Keys are hashes, so the lowest are a fair sample, which hardly changes as offers come."""
+    shuffled = keys ^ stable_hash(str(seed))
+    return keys[np.argpartition(shuffled, size)[:size]] if len(keys) > size else keys
 
 
 class Visible:

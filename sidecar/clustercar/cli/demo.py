@@ -35,7 +35,7 @@ from clustercar.errors import ClustercarError
 from clustercar.files.index import KINDS
 from clustercar.files.load import load
 from clustercar.files.source import Source
-from clustercar.search.products.browse import list_products, product_offers
+from clustercar.search.products.browse import find_products, list_products, product_offers
 
 _PRODUCTS, _VARIANTS, _OFFERS, _GROUPS, _WINDOW = 3, 2, 4, 6, 100
 
@@ -118,10 +118,11 @@ def _load_and_cluster(engine: Engine, exhibit: Exhibit, index: str) -> Json:
         raise ClustercarError(f"Offers could not be written: {counts['failures'][0]['reason']}.")
     largest = list_products(engine, index, "size", 0, _PRODUCTS)["products"]
     fields = exhibit.recipe.fields
+    ranges = (find_products(engine, index, words, fields)[0] for words in exhibit.ranges)
     variants = [
         product
-        for words in exhibit.ranges
-        for product in list_products(engine, index, "size", 0, _VARIANTS, words, fields)["products"]
+        for ids in ranges
+        for product in list_products(engine, index, "size", 0, _VARIANTS, ids)["products"]
     ]
     for product in (*largest, *variants):
         offers = product_offers(engine, index, product["id"], 0, _OFFERS, fields)["offers"]

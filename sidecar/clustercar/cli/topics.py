@@ -12,7 +12,7 @@ from clustercar.cli.running import REQUEST_OPTIONS, carry_out, job_options, show
 from clustercar.cli.shared import connect, one_line, print_json
 from clustercar.corpus import job
 from clustercar.corpus.editing import edit
-from clustercar.corpus.recipe import Recipe
+from clustercar.corpus.recipe import SETTINGS, Recipe
 from clustercar.corpus.request import Request, checked_request
 from clustercar.engine.client import Json
 from clustercar.errors import InputError
@@ -21,7 +21,7 @@ from clustercar.topics.collection.tree import Tree
 _PHRASES_SHOWN = 3
 
 
-def _repeating(flag: str, name: str, metavar: str, help: str) -> Callable[..., Any]:
+def _repeating(flag: str, name: str, metavar: str) -> Callable[..., Any]:
     """An empty value stands for none, and so ends the stored ones."""
     return click.option(
         flag,
@@ -29,7 +29,7 @@ def _repeating(flag: str, name: str, metavar: str, help: str) -> Callable[..., A
         multiple=True,
         metavar=metavar,
         callback=lambda _, __, given: tuple(filter(None, given)) if given else None,
-        help=f"{help}; may repeat.",
+        help=f"{SETTINGS[name].help}; may repeat.",
     )
 
 
@@ -44,15 +44,13 @@ def _read_synonyms(_: click.Context, __: click.Parameter, file: Path | None) -> 
 
 @click.command()
 @click.argument("index")
-@_repeating("--field", "fields", "F", "A text field")
-@click.option("--vector-field", metavar="F", help="Embeddings that the index stores.")
-@click.option(
-    "--granularity", type=float, help="Above 1 for more topics, below for fewer.  [default: 1]"
-)
-@click.option("--language", help="Of the labels and stop words.  [default: auto]")
-@_repeating("--exclude-label", "exclude_labels", "PHRASE", "Names no topic")
-@_repeating("--stop-word", "stop_words", "WORD", "Added to the language's own")
-@_repeating("--label-filter", "label_filters", "GLOB", "A phrase that matches is not shown")
+@_repeating("--field", "fields", "F")
+@click.option("--vector-field", metavar="F", help=f"{SETTINGS['vector_field'].help}.")
+@click.option("--granularity", type=float, help=f"{SETTINGS['granularity'].help}.  [default: 1]")
+@click.option("--language", help=f"{SETTINGS['language'].help}.  [default: auto]")
+@_repeating("--exclude-label", "exclude_labels", "PHRASE")
+@_repeating("--stop-word", "stop_words", "WORD")
+@_repeating("--label-filter", "label_filters", "GLOB")
 @click.option(
     "--synonyms",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -62,7 +60,7 @@ def _read_synonyms(_: click.Context, __: click.Parameter, file: Path | None) -> 
 @click.option(
     "--shared-labels/--no-shared-labels",
     default=None,
-    help="Allow labels from documents that a filtered alias or a role may hide.",
+    help=f"{SETTINGS['shared_labels'].help}.",
 )
 @click.option("--rename", nargs=2, metavar="ID LABEL", help="Give a topic or a parent your label.")
 @click.option("--merge", nargs=2, metavar="ID OTHER", help="Move the other's documents into it.")

@@ -6,7 +6,7 @@ from clustercar.corpus.state import view_of
 from clustercar.corpus.summary import quote_typical, summarised
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
-from clustercar.engine.mapping import indices_of
+from clustercar.engine.samples import field_types
 from clustercar.engine.scan import composite_buckets, search
 from clustercar.jobs.access import is_restricted
 from clustercar.names import NAMESPACE, TOPIC, TOPIC_ID
@@ -18,13 +18,12 @@ def list_topics(engine: Engine, index: str) -> Json:
 
     Phrases and typical documents are only for a caller who sees every document and the summary.
     """
-    indices = indices_of(engine, index)
+    is_mapped = TOPIC_ID in field_types(engine, index)
     counting = {"size": 0, "track_total_hits": True}
     documents = search(engine, index, counting)["hits"]["total"]["value"]
     sources = [
         {name: {"terms": {"field": f"{NAMESPACE}.{TOPIC}.{name}"}}} for name in Topic._fields
     ]
-    is_mapped = any(TOPIC_ID in each.fields for each in indices)
     buckets = composite_buckets(engine, index, sources, {}) if is_mapped else ()
     topics: dict[str, Json] = {}
     # While a new label is being written a topic has two, and the commoner is shown.
@@ -33,7 +32,7 @@ def list_topics(engine: Engine, index: str) -> Json:
         topic["size"] += bucket["doc_count"]
     settings, details = None, {}
     with suppress(RefusalError):
-        view = view_of(engine, index)
+        indices = (view := view_of(engine, index)).indices
         if view.notes and view.whole and not is_restricted(engine, index, indices):
             settings = vars(view.notes.recipe)
             stored, names = summarised(engine, view.source), view.notes.recipe.fields or ()

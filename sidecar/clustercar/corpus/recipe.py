@@ -4,12 +4,26 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
 from clustercar.errors import InputError
+from clustercar.jobs.settings import Setting
 
 if TYPE_CHECKING:
     from clustercar.topics.collection.settings import Settings
 
 MOST_FIELDS = 16
 _OF_THE_JOB = ("fields", "vector_field", "shared_labels")
+SETTINGS = {
+    "fields": Setting("The text, the title first", repeats=True),
+    "vector_field": Setting("Embeddings that the index stores"),
+    "granularity": Setting("Above 1 for more topics, below for fewer"),
+    "language": Setting("Of the labels and stop words"),
+    "exclude_labels": Setting("A phrase that names no topic", repeats=True),
+    "stop_words": Setting("A word to pass over", repeats=True),
+    "label_filters": Setting("A phrase that matches is not shown", repeats=True),
+    "synonyms": Setting("Phrases that mean the same, under their preferred label"),
+    "shared_labels": Setting(
+        "Allow labels from documents that a filtered alias or a role may hide", lasts=True
+    ),
+}
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """What the demo loads, and the indices that it may touch."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from secrets import token_hex
 
+from clustercar.catalogue.guessing import BODIES, TITLES, named, recipe_by_names
 from clustercar.catalogue.indices import catalogue_indices
 from clustercar.catalogue.recipe import Recipe
 from clustercar.corpus.indices import corpus_indices
@@ -49,39 +49,16 @@ def exhibit(source: Source, kind: str, fields: Sequence[str] = ()) -> Exhibit:
         columns = survey(source, read(source), (), silent).columns
     except NoIdsError:
         return exhibit(replace(source, id_field=None), kind, fields)
-    title = _named(columns, "(product|offer|item)?title", "(product|offer|item)name", "name")
-    text = _named(columns, "text|body|content|snippet|description") if kind == "documents" else None
+    title, text = named(columns, *TITLES), named(columns, *BODIES) if kind == "documents" else None
     chosen = tuple(fields or filter(None, (title, text)))
     if not chosen or any(columns.keys().isdisjoint((name, name.split(".")[0])) for name in chosen):
         raise InputError(
             f"Name the column of {source.path} that holds the titles with --field: "
             f"one of {', '.join(map(repr, columns))}."
         )
-    barcode = _named(columns, "(gtin|ean|upc|isbn)s?[0-9]*", "(variant)?barcode")
-    codes, description = (
-        (barcode, _named(columns, "mpn|hans?")),
-        _named(columns, "description|bodyhtml"),
-    )
-    prices = [name for name in columns if columns[name].holds_prices]
-    price = _named(prices, "(variant)?price", ".*")
-    currency = currency_field(price) if price and columns[price].has_currencies else None
-    recipe = Recipe(
-        chosen,
-        merchant_field=_named(columns, "(merchant|shop|seller|store|retailer)(id|name)?"),
-        identifier_field=tuple(filter(None, codes)) or None,
-        brand_field=_named(columns, "brand(name)?|manufacturer|vendor"),
-        description_field=None if description in chosen else description,
-        currency_field=_named(columns, "(price)?currency(code)?") or currency,
-        price_field=price,
-    )
-    return Exhibit(source, kind, recipe.over(None))
-
-
-def _named(columns: Collection[str], *patterns: str) -> str | None:
-    """The first column that the earliest pattern matches, whatever its case and spacing."""
-    plain = {name: re.sub(r"[\W_]", "", name).lower() for name in columns}
-    matches = (name for pattern in patterns for name in plain if re.fullmatch(pattern, plain[name]))
-    return next(matches, None)
+    price = named([name for name in columns if columns[name].holds_prices], "(variant)?price", ".*")
+    parted = [currency_field(price)] if price and columns[price].has_currencies else []
+    return Exhibit(source, kind, recipe_by_names([*columns, *parted], chosen, price).over(None))
 
 
 @contextmanager

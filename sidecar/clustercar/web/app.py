@@ -19,7 +19,9 @@ from clustercar.web import (
     openapi,
     operation_routes,
     page_routes,
+    review_routes,
     search_routes,
+    setup_routes,
     topic_routes,
 )
 from clustercar.web.settings import ServerSettings
@@ -30,7 +32,9 @@ ROUTES = (
     carrot2_routes,
     browse_routes,
     catalogue_routes,
+    review_routes,
     topic_routes,
+    setup_routes,
     job_routes,
     page_routes,
 )

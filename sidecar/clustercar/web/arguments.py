@@ -9,6 +9,7 @@ from clustercar.engine.client import Json
 from clustercar.errors import InputError
 from clustercar.web.bodies import json_body
 from clustercar.web.openapi import schema_of
+from clustercar.web.wording import in_plain_words
 
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=512)]
 
@@ -50,4 +51,5 @@ def _converted(given: Any, kind: type[Given], where: str, strict: bool) -> Given
         return msgspec.convert(given, kind, strict=strict)
     except msgspec.ValidationError as error:
         known = ", ".join(field.encode_name for field in msgspec.structs.fields(kind))
-        raise InputError(f"Cannot use the {where}: {error}. Its keys are {known}.") from None
+        keys = f" Its keys are {known}." if str(error).startswith("Object") else ""
+        raise InputError(f"Cannot use the {where}: {in_plain_words(str(error))}.{keys}") from None

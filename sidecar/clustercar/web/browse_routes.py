@@ -1,18 +1,25 @@
 """Routes that show a catalogue's products and their offers."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import msgspec
 from flask import Blueprint, Response
 
+from clustercar.catalogue.guessing import guessed_recipe, guessed_texts
+from clustercar.catalogue.lookup import resolve
+from clustercar.catalogue.marking import Marks
 from clustercar.catalogue.recipe import Recipe
 from clustercar.catalogue.state.views import View, view_of
 from clustercar.catalogue.write.summary import readable_summary
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
+from clustercar.engine.samples import field_types, sampled_fields, text_fields
 from clustercar.engine.scan import search
-from clustercar.errors import MappingError
+from clustercar.errors import MappingError, NotFoundError
+from clustercar.names import PRODUCT_ID, TOPIC_ID
 from clustercar.search.products import browse
+from clustercar.text.languages import known_languages
 from clustercar.web.arguments import Arguments, Name, from_query, query_of
 from clustercar.web.exchange import caller_engine, json_reply
 from clustercar.web.openapi import operation
@@ -20,7 +27,6 @@ from clustercar.web.openapi import operation
 blueprint = Blueprint("browse", __name__, url_prefix="/_clustercar")
 
 Size = Annotated[int, msgspec.Meta(ge=1, le=200)]
-_GUESSED_FIELDS = 3
 
 
 class ProductPage(Arguments, frozen=True):
@@ -41,8 +47,9 @@ class OfferPage(Arguments, frozen=True):
 OPENAPI = {
     f"/_clustercar/{route}": {"get": operation(summary, *(query_of(kind) if kind else ()))}
     for route, kind, summary in [
-        ("indices", None, "The indices and aliases that the caller may list"),
-        ("fields", Arguments, "An index's text fields, and the settings it is clustered with"),
+        ("indices", None, "The indices, aliases and data streams that the caller may list"),
+        ("languages", None, "The languages that a search or a job may name"),
+        ("fields", Arguments, "An index's fields, and the settings it is clustered with"),
         ("catalogue", Arguments, "Counts of offers and products, and the spread of sizes"),
         ("products", ProductPage, "Products, largest or weakest first"),
         ("offers", OfferPage, "A product's record, and its offers, weakest first"),
@@ -58,8 +65,25 @@ def indices() -> Response:
 @blueprint.get("/fields")
 def fields() -> Response:
     engine, index = caller_engine(), from_query(Arguments).index
-    texts, view = browse.text_fields(engine, index), _clustered(engine, index)
-    return json_reply({"text_fields": texts, "settings": view and view.clustered.recipe.to_json()})
+    types, view = field_types(engine, index), _view(engine, index)
+    texts = {name: types[name] for name in text_fields(types)}
+    return json_reply(
+        {
+            "text_fields": list(texts),
+            "types": types,
+            "suggested_fields": guessed_texts(sampled_fields(engine, index, texts)),
+            "has_products": PRODUCT_ID in types,
+            "has_topics": TOPIC_ID in types,
+            "only_browses": view is None,
+            "settings": view.catalogue.recipe.to_json() if view and view.catalogue else None,
+        }
+    )
+
+
+@blueprint.get("/languages")
+def languages() -> Response:
+    known = sorted(set(known_languages().values()))
+    return json_reply({"languages": [each._asdict() for each in known]})
 
 
 @blueprint.get("/catalogue")
@@ -70,10 +94,15 @@ def catalogue() -> Response:
 @blueprint.get("/products")
 def products() -> Response:
     engine, asked = caller_engine(), from_query(ProductPage)
-    view = _clustered(engine, asked.index) if asked.q else None
-    titles = _recipe_or_guess(engine, asked.index, view).fields if asked.q else ()
+    view, only, are_more = _clustered(engine, asked.index), None, False
+    if text := asked.q.strip():
+        recipe = _recipe_or_guess(engine, asked.index, view)
+        sought = recipe.fields, recipe.named_by("identifier_field")
+        only, are_more = browse.find_products(engine, asked.index, text, *sought)
+        only = only or _successor(engine, view, text)
     page = asked.order, asked.start, asked.size
-    return json_reply(browse.list_products(engine, asked.index, *page, asked.q, titles))
+    found = browse.list_products(engine, asked.index, *page, only, Marks(engine, view))
+    return json_reply(found | {"approximate": found["approximate"] or are_more})
 
 
 @blueprint.get("/offers")
@@ -83,21 +112,38 @@ def offers() -> Response:
     recipe = _recipe_or_guess(engine, asked.index, view)
     page = asked.product, asked.start, asked.size
     found = browse.product_offers(engine, asked.index, *page, recipe.shown_fields)
+    found["product"]["mark"] = Marks(engine, view).among([asked.product]).get(asked.product)
     record = view and _record(engine, view, asked.product)
     # An offer may have left the alias's filter since the last run.
     found["record"] = record if record and record["offers"] <= found["product"]["offers"] else None
     return json_reply(found | {"title_fields": recipe.fields, "columns": recipe.shown_fields})
 
 
-def _clustered(engine: Engine, index: str) -> View | None:
-    """A caller who may read only the offers can still browse them."""
+def _successor(engine: Engine, view: View | None, retired: str) -> list[str]:
+    """The product that has taken over an id, where the caller may know."""
     try:
-        view = view_of(engine, index)
+        return [resolve(engine, view.name, retired)["id"]] if view else []
+    except NotFoundError:
+        return []
+    except RefusalError as error:
+        if error.status != 403:
+            raise
+        return []
+
+
+def _view(engine: Engine, index: str) -> View | None:
+    """None for a caller who may read only the offers, and can still browse them."""
+    try:
+        return view_of(engine, index)
     except RefusalError as error:
         if error.status != 403:
             raise
         return None
-    return view if view.catalogue else None
+
+
+def _clustered(engine: Engine, index: str) -> View | None:
+    view = _view(engine, index)
+    return view if view and view.catalogue else None
 
 
 def _record(engine: Engine, view: View, product: str) -> Json | None:
@@ -117,5 +163,6 @@ def _record(engine: Engine, view: View, product: str) -> Json | None:
 def _recipe_or_guess(engine: Engine, index: str, view: View | None) -> Recipe:
     if view:
         return view.clustered.recipe
-    texts = sorted(browse.text_fields(engine, index), key=lambda f: f not in ("title", "name"))
-    return Recipe(tuple(texts[:_GUESSED_FIELDS]))
+    sampled = sampled_fields(engine, index, field_types(engine, index))
+    guess = guessed_recipe(sampled)
+    return replace(guess, fields=guess.fields or tuple(guessed_texts(sampled)))

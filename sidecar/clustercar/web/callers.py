@@ -13,7 +13,7 @@ from clustercar.web.memory import Budget, Claim
 
 _SEARCHES = ("search", "carrot2")
 # These read a partition piece by piece, and have their own limit on how many are open.
-_PIECEWISE = ("catalogue", "topics", "jobs")
+_PIECEWISE = ("catalogue", "review", "topics", "jobs")
 _VERSION_8 = re.compile(r'compatible-with\s*=\s*"?8\b', re.IGNORECASE)
 _CHECK_SECONDS = 0.2
 

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import BoundedSemaphore
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from flask import Blueprint, Response
 from werkzeug.exceptions import TooManyRequests
 
-from clustercar.catalogue import asking, correcting, inspection, judging, listing, lookup
+from clustercar.catalogue import correcting, inspection, listing, lookup, marking
 from clustercar.engine.client import Engine
+from clustercar.errors import InputError
 from clustercar.web.arguments import Arguments, Name, from_body, from_json, from_query, query_of
 from clustercar.web.bodies import json_body
 from clustercar.web.exchange import caller_engine, json_reply
@@ -18,7 +19,8 @@ from clustercar.web.openapi import in_path, operation, schema_of
 
 blueprint = Blueprint("catalogue", __name__, url_prefix="/_clustercar")
 
-_OPEN_PARTITIONS, _PATIENCE_SECONDS, _ATTEMPTS = 2, 5, 5
+WRITING_ATTEMPTS = 5
+_OPEN_PARTITIONS, _PATIENCE_SECONDS = 2, 5
 _places = BoundedSemaphore(_OPEN_PARTITIONS)
 
 # An offer's id may be 512 bytes long, and follow its index's name.
@@ -55,29 +57,32 @@ class Resolve(Arguments, frozen=True):
     id: Name
 
 
-class Merge(Arguments, frozen=True):
+class Decision(Arguments, frozen=True, kw_only=True):
+    request_id: Name | None = None
+    """Sent again with the same one, it is stored once."""
+
+
+Offers = Annotated[list[Offer], msgspec.Meta(min_length=1, max_length=correcting.MAX_NAMED)]
+
+
+class Merge(Decision, frozen=True):
     id: Offer
-    other: Offer
+    other: Offer | Offers
 
 
-class Split(Arguments, frozen=True):
-    offers: Annotated[list[Offer], msgspec.Meta(min_length=1, max_length=correcting.MAX_NAMED)]
+class Split(Decision, frozen=True):
+    offers: Offers
+    apart: bool = False
 
 
-class Questions(Arguments, frozen=True):
-    count: Annotated[int, msgspec.Meta(ge=1, le=asking.MAX_QUESTIONS)] = asking.DEFAULT_QUESTIONS
+class MarkProduct(Arguments, frozen=True):
+    product: Name
+    offers: Annotated[int, msgspec.Meta(ge=1)] | None = None
 
 
-class GivenVerdict(msgspec.Struct, frozen=True):
-    """Other keys are passed over, so that a pair can be sent back with its verdict added."""
-
-    id: Offer
-    other_id: Offer
-    verdict: Literal["same", "different"]
-
-
-class GivenVerdicts(Arguments, frozen=True):
-    verdicts: list[GivenVerdict]
+class CorrectionPage(Arguments, frozen=True):
+    start: Annotated[int, msgspec.Meta(ge=0)] = msgspec.field(default=0, name="from")
+    size: Annotated[int, msgspec.Meta(ge=1, le=200)] | None = None
 
 
 _MATCH = {"oneOf": [schema_of(Match), schema_of(MatchMany)]}
@@ -87,15 +92,12 @@ OPENAPI = {
         ("get", "explain", operation("Why an offer matches or not", *query_of(Explain))),
         ("post", "match", operation("The products that new offers would join", body=_MATCH)),
         ("get", "resolve", operation("The product an id stands for today", *query_of(Resolve))),
-        ("post", "merge", operation("Join two products", body=schema_of(Merge))),
-        ("post", "split", operation("Move offers into a new product", body=schema_of(Split))),
-        ("get", "corrections", operation("The corrections in force", *query_of(Arguments))),
+        ("post", "merge", operation("Join products, all or none", body=schema_of(Merge))),
+        ("post", "split", operation("Move offers out of their product", body=schema_of(Split))),
+        ("post", "mark", operation("Mark a product as right", body=schema_of(MarkProduct))),
+        ("get", "corrections", operation("The corrections in force", *query_of(CorrectionPage))),
         ("delete", "corrections/{id}", operation("Undo one", in_path("id"), *query_of(Arguments))),
     ]
-}
-OPENAPI["/_clustercar/review"] = {
-    "get": operation("The pairs that would teach most", *query_of(Questions)),
-    "post": operation("Give verdicts on pairs", body=schema_of(GivenVerdicts)),
 }
 
 
@@ -129,45 +131,42 @@ def resolve() -> Response:
 @blueprint.post("/merge")
 def merge() -> Response:
     asked = from_body(Merge)
-    with room_for_a_ledger(_ATTEMPTS) as engine:
-        return json_reply(correcting.merge(engine, asked.index, asked.id, asked.other))
+    names = [asked.id, *([asked.other] if isinstance(asked.other, str) else asked.other)]
+    with room_for_a_ledger(WRITING_ATTEMPTS) as engine:
+        return json_reply(
+            correcting.merge(engine, asked.index, *names, request_id=asked.request_id)
+        )
 
 
 @blueprint.post("/split")
 def split() -> Response:
     asked = from_body(Split)
-    with room_for_a_ledger(_ATTEMPTS) as engine:
-        return json_reply(correcting.split(engine, asked.index, asked.offers))
+    how = asked.apart, asked.request_id
+    with room_for_a_ledger(WRITING_ATTEMPTS) as engine:
+        return json_reply(correcting.split(engine, asked.index, asked.offers, *how))
 
 
-@blueprint.get("/review")
-def questions() -> Response:
-    asked = from_query(Questions)
-    with room_for_a_ledger() as engine:
-        return json_reply({"pairs": asking.pairs_to_review(engine, asked.index, asked.count)})
-
-
-@blueprint.post("/review")
-def verdicts() -> Response:
-    asked = from_body(GivenVerdicts)
-    answers = [
-        judging.Answer(f"verdicts[{number}]", each.id, each.other_id, each.verdict == "same")
-        for number, each in enumerate(asked.verdicts)
-    ]
-    with room_for_a_ledger(_ATTEMPTS) as engine:
-        return json_reply(judging.judge(engine, asked.index, answers))
+@blueprint.post("/mark")
+def mark() -> Response:
+    asked = from_body(MarkProduct)
+    with room_for_a_ledger(WRITING_ATTEMPTS) as engine:
+        return json_reply(marking.mark(engine, asked.index, asked.product, asked.offers))
 
 
 @blueprint.get("/corrections")
 def corrections() -> Response:
-    index = from_query(Arguments).index
-    return json_reply({"corrections": listing.corrections(caller_engine(), index)})
+    engine, asked = caller_engine(), from_query(CorrectionPage)
+    if asked.size:
+        return json_reply(listing.latest_corrections(engine, asked.index, asked.start, asked.size))
+    if asked.start:
+        raise InputError("`from` pages through the corrections, so it needs `size`.")
+    return json_reply({"corrections": listing.corrections(engine, asked.index)})
 
 
 @blueprint.delete("/corrections/<correction>")
 def undo(correction: str) -> Response:
     index = from_query(Arguments).index
-    with room_for_a_ledger(_ATTEMPTS) as engine:
+    with room_for_a_ledger(WRITING_ATTEMPTS) as engine:
         return json_reply(correcting.undo(engine, index, correction))
 
 

@@ -3,10 +3,12 @@
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
+from clustercar.engine.errors import EngineError
 from clustercar.errors import ClustercarError
 from clustercar.search.request.envelopes import envelope, error_envelope
 from clustercar.web import logs
 from clustercar.web.exchange import json_reply
+from clustercar.web.wording import without_flags
 
 _KINDS = {
     403: "security_exception",
@@ -27,8 +29,11 @@ def install(app: Flask) -> None:
 
 
 def _known(error: ClustercarError) -> Response:
+    body = error_envelope(error)
+    if not isinstance(error, EngineError):
+        body = envelope(error.status, error.kind, without_flags(str(error)))
     # A redirect from whatever stands before the engine is no answer that a caller could follow.
-    reply = json_reply(error_envelope(error), error.status if error.status >= 400 else 502)
+    reply = json_reply(body, error.status if error.status >= 400 else 502)
     if error.status == 401:
         reply.headers["WWW-Authenticate"] = 'Basic realm="security", charset="UTF-8"'
     if error.status == 429:

@@ -14,15 +14,21 @@ from clustercar.catalogue.run import request as products_request
 from clustercar.corpus import background as topics_background
 from clustercar.corpus import request as topics_request
 from clustercar.corpus.recipe import Recipe as TopicsRecipe
+from clustercar.engine.client import Json
+from clustercar.engine.errors import RefusalError
+from clustercar.engine.mapping import indices_of
+from clustercar.jobs.access import is_restricted
 from clustercar.jobs.background.launch import launch
 from clustercar.jobs.background.records import Jobs, index_of
 from clustercar.web.arguments import Arguments, Name, from_json, from_query, query_of
 from clustercar.web.bodies import json_body
 from clustercar.web.exchange import caller_engine, json_reply
 from clustercar.web.openapi import in_path, operation, schema_of
+from clustercar.web.wording import without_flags
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/_clustercar/jobs")
 
+_EXAMPLES = ("moves", "weakest", "largest")
 _RUN_OPTIONS = [
     *((name, bool, False) for name in ("rebuild", "dry_run", "in_place")),
     *((name, Name | None, None) for name in ("into", "alias")),
@@ -68,14 +74,40 @@ def start() -> Response:
 
 @blueprint.get("")
 def recent() -> Response:
-    return json_reply({"jobs": Jobs.of(caller_engine(), from_query(Arguments).index).all()})
+    jobs = Jobs.of(caller_engine(), from_query(Arguments).index)
+    return json_reply({"jobs": _as_shown(jobs, jobs.all())})
 
 
 @blueprint.get("/<job_id>")
 def follow(job_id: str) -> Response:
-    return json_reply(Jobs.of(caller_engine(), index_of(job_id)).get(job_id))
+    jobs = Jobs.of(caller_engine(), index_of(job_id))
+    return json_reply(_as_shown(jobs, [jobs.get(job_id)])[0])
 
 
 @blueprint.delete("/<job_id>")
 def cancel(job_id: str) -> Response:
-    return json_reply(Jobs.of(caller_engine(), index_of(job_id)).cancel(job_id))
+    jobs = Jobs.of(caller_engine(), index_of(job_id))
+    return json_reply(_as_shown(jobs, [jobs.cancel(job_id)])[0])
+
+
+def _as_shown(jobs: Jobs, records: list[Json]) -> list[Json]:
+    """A result's examples quote documents, so they are only for a caller who sees them all."""
+    results = [each["result"] for each in records if "result" in each]
+    if any(each.get(key) for each in results for key in _EXAMPLES) and not _sees_all(jobs):
+        for result in results:
+            result |= {key: [] for key in _EXAMPLES if key in result}
+    for error in (each["error"] for each in records if "error" in each):
+        error["reason"] = without_flags(error["reason"])
+    for result in (each for each in results if each.get("rebuild_would_gain")):
+        result["rebuild_would_gain"] = without_flags(result["rebuild_would_gain"])
+    return records
+
+
+def _sees_all(jobs: Jobs) -> bool:
+    engine, index = jobs.store.engine, jobs.store.source
+    try:
+        return not is_restricted(engine, index, indices_of(engine, index))
+    except RefusalError as error:
+        if error.status != 403:
+            raise
+        return False

@@ -1,7 +1,9 @@
 """Merges and splits made by hand, as they are stored."""
 
 from dataclasses import asdict, dataclass
+from hashlib import sha256
 from typing import Literal
+from uuid import uuid4
 
 import msgspec
 
@@ -39,8 +41,18 @@ class Correction:
     undone_at: int | None = None
     """The place of the undo in the same sequence."""
 
+    @property
+    def batch(self) -> str:
+        """The id that people see. One request may take several steps, which share it."""
+        return self.id.partition("-")[0]
+
     def save(self, store: Store) -> None:
         store.put(CORRECTION, self.id, asdict(self))
+
+
+def decision_id(request_id: str | None) -> str:
+    """A request that is sent again gets the same id, and so finds what it did the first time."""
+    return sha256((request_id or uuid4().hex).encode(errors="replace")).hexdigest()[:12]
 
 
 def load_corrections(store: Store) -> list[Correction]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
-from uuid import uuid4
 
 import msgspec
 import numpy as np
@@ -40,23 +39,42 @@ class Verdict(msgspec.Struct, array_like=True, frozen=True):
         return self.same and self.offer.product != self.other.product
 
 
-class Review(msgspec.Struct, frozen=True, dict=True):
+class Mark(msgspec.Struct, frozen=True):
+    """That a person has found a product right, with the offers that it then had."""
+
+    product: str
+    offers: int
+    digest: str
+    """Of those offers' ids and titles."""
+    undone: bool = False
+
+
+class Review(msgspec.Struct, frozen=True, dict=True, omit_defaults=True):
     id: str
     created: str
     sequence: int
     """Its place among the corrections, the other reviews, and their undos."""
     verdicts: list[Verdict]
+    mark: Mark | None = None
+    """Set where the verdicts stand for a whole product that was marked as right."""
 
     @classmethod
-    def new(cls, sequence: int, verdicts: list[Verdict]) -> "Review":
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        return cls(uuid4().hex[:12], now, sequence, verdicts)
+    def new(
+        cls, id_: str, sequence: int, verdicts: list[Verdict], mark: Mark | None = None
+    ) -> "Review":
+        return cls(id_, datetime.now(UTC).isoformat(timespec="seconds"), sequence, verdicts, mark)
+
+    @property
+    def kind(self) -> str:
+        return "mark" if self.mark else "review"
 
     def id_of(self, number: int) -> str:
         return f"{self.id}-{number + 1}"
 
     def bearing_on(self, id_hashes: Keys) -> list[Verdict]:
         """Those on two offers with these sorted ids, and undone joins, which outlast offers."""
+        if self.mark and self.mark.undone:
+            return []  # A mark has moved no offer, so its undo moves none.
         first, after = (np.searchsorted(id_hashes, self._id_hashes, at) for at in ("left", "right"))
         bears = (after > first).all(axis=1) | self._is_undone_join
         return [self.verdicts[number] for number in np.flatnonzero(bears).tolist()]
@@ -95,6 +113,18 @@ class Decisions(msgspec.Struct, frozen=True, dict=True):
                 last[each.partition] = max(at, last.get(each.partition, 0))
         return last
 
+    def steps_of(self, id_: str) -> list[Correction]:
+        return [each for each in self.corrections if each.batch == id_]
+
+    def review(self, id_: str) -> Review | None:
+        return next((each for each in self.reviews if each.id == id_), None)
+
+    @property
+    def judged(self) -> list[Verdict]:
+        """The verdicts in force that were given on a pair, and not by marking a product."""
+        given = (each for review in self.reviews if not review.mark for each in review.verdicts)
+        return [each for each in given if each.undone_at is None]
+
     @property
     def next_sequence(self) -> int:
         corrected = (each.undone_at or each.sequence for each in self.corrections)
@@ -107,4 +137,13 @@ class Decisions(msgspec.Struct, frozen=True, dict=True):
                 yield replace(correction, sequence=sequence + correction.sequence)
         for review in self.reviews:
             if verdicts := [each for each in review.verdicts if each.undone_at is None]:
-                yield Review(review.id, review.created, sequence + review.sequence, verdicts)
+                yield msgspec.structs.replace(
+                    review, sequence=sequence + review.sequence, verdicts=verdicts
+                )
+
+
+def marks_in_force(store: Store) -> dict[str, Mark]:
+    """By the id of their review. The verdicts, which may be many, are not read."""
+    bodies = store.all(REVIEW, ["mark"])
+    marks = {id_: msgspec.convert(x["mark"], Mark) for id_, x in bodies.items() if "mark" in x}
+    return {id_: mark for id_, mark in marks.items() if not mark.undone}

@@ -79,8 +79,7 @@ def _outcome(work: Work, engine: Engine, asked: Json, reporter: Reporter) -> Jso
         # The message may quote a document, so the log gets only the frames.
         traceback.print_tb(error.__traceback__)
         return failed({}, "exception", f"The job failed unexpectedly with {type(error).__name__}.")
-    # Whoever reads the record may see fewer documents than the job did, so it names none.
-    result = {key: value for key, value in summary.items() if key not in ("weakest", "failures")}
+    result = {key: value for key, value in summary.items() if key != "failures"}
     if not summary["failed"]:
         return {"status": "done", "result": result}
     reason = f"{summary['failed']:,} documents could not be written. The command lists them."

@@ -39,9 +39,9 @@ class Grouped:
     millis: int
 
     @property
-    def languages(self) -> set[Language]:
+    def languages(self) -> Counter[Language]:
         hits, request = self.hits, self.request
-        return set(request.osfc.languages(_texts(hits, request), _languages(hits, request)))
+        return Counter(request.osfc.languages(_texts(hits, request), _languages(hits, request)))
 
     @property
     def ungrouped(self) -> list[int]:
@@ -73,6 +73,9 @@ def answer(engine: Engine, plan: Plan, replies: Sequence[Json]) -> Json:
         "groups": groups,
         "ungrouped": [addresses[place] for place in found.ungrouped],
     }
+    if found.request.show_languages:
+        spoken = found.languages.most_common()
+        clusters["languages"] = [each._asdict() | {"hits": hits} for each, hits in spoken]
     if empty := _empty_fields(found.request, found.hits):
         clusters["empty_fields"] = empty
     return found.reply | {"clusters": clusters}

@@ -41,6 +41,7 @@ class ClusterOptions(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     aggs: Json | None = None
     expand: bool = False
     rerank: bool = False
+    show_languages: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class GroupRequest:
     rerank: bool = False
     may_deepen: bool = False
     """Whether the window may grow where its hits are too short or too alike."""
+    show_languages: bool = False
 
     @property
     def needs(self) -> tuple[HitField, ...]:
@@ -99,4 +101,5 @@ def _group_request(options: ClusterOptions, body: Json, of_products: bool) -> Gr
         options.expand,
         options.rerank,
         may_deepen=options.window is None and options.algorithm == "osfc",
+        show_languages=options.show_languages,
     )

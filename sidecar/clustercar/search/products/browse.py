@@ -7,16 +7,17 @@ import math
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Literal
+from typing import Literal, Protocol
 
-from clustercar.engine.client import Engine, Json, index_path
+from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
 from clustercar.engine.scan import scan, search
 from clustercar.errors import NotFoundError
 from clustercar.names import PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE
+from clustercar.search.products import finding
 from clustercar.search.products.facets import CLUSTERED, UNCLUSTERED
 from clustercar.search.products.mismapping import refuse_mismapped
 from clustercar.search.request.copies import preference
@@ -32,16 +33,12 @@ _LABELS: Json = {"terms": {"field": PRODUCT_LABEL, "size": 1, "execution_hint": 
 
 
 def index_names(engine: Engine) -> list[str]:
-    found = engine.call("GET", "/_resolve/index/*")
-    names = (item["name"] for kind in ("indices", "aliases") for item in found[kind])
+    kinds = ("indices", "aliases", "data_streams")
+    found = engine.call("GET", "/_resolve/index/*", allow=[403])
+    names = [item["name"] for kind in kinds for item in found.get(kind, ())]
+    if not names:  # A role that may only read is shown its indices here.
+        names = engine.call("GET", "/*/_field_caps", params={"fields": "_id"})["indices"]
     return sorted(name for name in names if not name.startswith("."))[:DEPTH]
-
-
-def text_fields(engine: Engine, index: str) -> list[str]:
-    found = engine.call("GET", index_path(index, "_field_caps"), params={"fields": "*"})["fields"]
-    texts = {name for name, types in found.items() if types.keys() & {"text", "match_only_text"}}
-    # A multi-field of a text field repeats its words.
-    return sorted(name for name in texts if name.rpartition(".")[0] not in texts)
 
 
 def overview(engine: Engine, index: str, sample: int = SAMPLE) -> Json:
@@ -74,33 +71,70 @@ def overview(engine: Engine, index: str, sample: int = SAMPLE) -> Json:
     }
 
 
+class Marked(Protocol):
+    """The products that people have found right."""
+
+    def __len__(self) -> int: ...
+
+    def among(self, products: Collection[str]) -> Mapping[str, str]: ...
+
+
+def find_products(
+    engine: Engine, index: str, text: str, fields: Sequence[str], code_fields: Sequence[str] = ()
+) -> tuple[list[str], bool]:
+    """Those with this id, or an offer that has it or these words; and whether there are more."""
+    engine, text = _on_same_copies(engine, index, text), text.strip()
+    index_name, _, id_ = text.partition("/")
+    named: list[Json] = [{"term": {PRODUCT_ID: text}}, {"ids": {"values": [text]}}]
+    if id_:
+        both = [{"term": {"_index": index_name}}, {"ids": {"values": [id_]}}]
+        named.append({"bool": {"filter": both}})
+    if code_fields:
+        named.append(finding.plain_query(text, code_fields))
+
+    def found_by(*queries: Json) -> tuple[list[str], bool]:
+        query, terms = (
+            {"bool": {"should": [*named, *queries]}},
+            {"field": PRODUCT_ID, "size": DEPTH},
+        )
+        found = _terms(engine, index, query, terms)
+        return _keys(found), found["sum_other_doc_count"] > 0
+
+    try:
+        tries = map(found_by, finding.queries_for(text, fields))
+        return next((each for each in tries if each[0]), None) or found_by()
+    except RefusalError as error:
+        if "allow_expensive_queries" not in str(error.body):
+            raise
+        return found_by(finding.plain_query(text, fields))
+
+
 def list_products(
     engine: Engine,
     index: str,
     order: Literal["size", "weakest"],
     start: int,
     size: int,
-    text: str = "",
-    fields: Sequence[str] = (),
+    only: Sequence[str] | None = None,
+    marked: Marked | None = None,
 ) -> Json:
-    """A page of products. `text` keeps those with an offer that has all its words."""
-    engine = _on_same_copies(engine, index, order, text)
-    query, approximate = CLUSTERED, False
-    if text.strip():
-        words = {"query": text, "fields": list(fields), "operator": "and", "lenient": True}
-        either = [{"multi_match": words | {"type": "cross_fields"}}, {"term": {PRODUCT_ID: text}}]
-        terms = {"field": PRODUCT_ID, "size": DEPTH}
-        found = _terms(engine, index, {"bool": {"should": either}}, terms)
-        query, approximate = {"terms": {PRODUCT_ID: _keys(found)}}, found["sum_other_doc_count"] > 0
-    end = min(start + size, DEPTH)
-    ranked = _terms(engine, index, query, _ranking(order, end + 1))
-    if order == "size" and ranked["doc_count_error_upper_bound"]:
-        approximate = True
+    """A page of products, or of `only` these.
+
+    Of all products, the weakest leave out those that need no look: of one offer, or marked.
+    """
+    engine, end = _on_same_copies(engine, index, order), min(start + size, DEPTH)
+    query = CLUSTERED if only is None else {"terms": {PRODUCT_ID: list(only)}}
+    is_to_check = order == "weakest" and only is None
+    spare = len(marked) if marked and is_to_check else 0
+    ranked = _terms(engine, index, query, _ranking(order, end + 1 + spare, 1 + is_to_check))
     ids = _keys(ranked)
+    marks = marked.among(ids if is_to_check else ids[start:end]) if marked else {}
+    ids = [each for each in ids if not (is_to_check and each in marks)]
+    page = _described(engine, index, ids[start:end])
     return {
-        "products": _described(engine, index, ids[start:end]),
+        "products": [each | {"mark": marks.get(each["id"])} for each in page],
         "more": len(ids) > end and end < DEPTH,
-        "approximate": approximate,
+        "approximate": order == "size" and bool(ranked["doc_count_error_upper_bound"]),
     }
 
 
@@ -149,10 +183,10 @@ def _hits(engine: Engine, index: str, body: Json, start: int, end: int) -> list[
     return list(reply["hits"]["hits"])
 
 
-def _ranking(order: str, count: int) -> Json:
+def _ranking(order: str, count: int, fewest_offers: int) -> Json:
     terms: Json = {"field": PRODUCT_ID, "size": count, "shard_size": SAMPLE}
     if order == "weakest":
-        terms |= {"order": [{"weakest": "asc"}, {"_key": "asc"}], "min_doc_count": 2}
+        terms |= {"order": [{"weakest": "asc"}, {"_key": "asc"}], "min_doc_count": fewest_offers}
     return terms
 
 

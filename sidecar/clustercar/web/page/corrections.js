@@ -1,74 +1,84 @@
-// Merging, splitting, and the list from which either is undone.
+// Merging, splitting, marking and undoing, each with a notice of what came of it.
 
-import { call, get, post } from "./api.js";
-import { button, count, el, load, notify } from "./dom.js";
+import { current, step } from "./address.js";
+import { call, post, unless } from "./api.js";
+import { count } from "./dom.js";
+import { save } from "./saving.js";
 
-const DONE = { merge: "Merged ", split: "Split off ", same: "Judged the same: ", different: "Judged different: " };
-const MOST_LISTED = 200;
+export const MOST_NAMED = 100;
+const DEFERRED = " The offers show it after the next copy, or a run in place.";
 
 export const nameOf = (offer) => `${offer._index}/${offer._id}`;
 
-/** `onChange` gets the id of the product to show next. */
+/** One that is not in force any more has been undone, maybe by an earlier try of this very request. */
+export function undoRequest(index, id) {
+  return call("DELETE", `corrections/${encodeURIComponent(id)}`, { query: { index } })
+    .catch(unless([404], { wasGone: true, products: [] }));
+}
+
+/** `onChange` is told which product was open, and which to show next. */
 export function corrections(index, onChange) {
-  const card = el("section.card", { "aria-label": "Corrections" });
-  let working = false;
-
-  /** Runs requests that each answer with a correction, and says whether all succeeded. */
-  async function attempt(message, requests, undoable = true) {
-    if (working) return false;
-    working = true;
-    notify("Working…");
-    const done = [];
-    try {
-      for (const request of requests) done.push(await request());
-      const back = undoable && button("Undo", () => undo(done.toReversed()));
-      const waits = done.some((correction) => correction.deferred);
-      notify(waits ? `${message} The offers show it after the next copy, or a run in place.` : message, back);
-      // The control that was pressed is about to go, so the keyboard needs a new place.
-      if (back) back.focus();
-    } catch (error) {
-      notify(error.message);
-    }
-    working = false;
-    if (done.length) onChange(done.at(-1).products[0] ?? null);
-    return done.length === requests.length;
-  }
-
-  function undo(list) {
-    const remove = ({ id }) => () => call("DELETE", `corrections/${encodeURIComponent(id)}`, { query: { index } });
-    return attempt("Undone.", list.map(remove), false);
-  }
-
-  function merge([id, ...others]) {
-    const requests = others.map((other) => () => post("merge", { index, id, other }));
-    return attempt(`Merged ${others.length + 1} products.`, requests);
-  }
-
-  function split(offers) {
-    const request = () => post("split", { index, offers: offers.map(nameOf) });
-    return attempt(`Split off ${count(offers.length, "offer")}.`, [request]);
-  }
-
-  const row = (correction) => el("li", {},
-    el("p", {},
-      el("strong", {}, DONE[correction.verdict ?? correction.kind]),
-      correction.offers.map((offer) => offer._id).join(", "),
-      el("span.muted", {}, ` · ${new Date(correction.created).toLocaleString()}`)),
-    button("Undo", () => undo([correction]), { "data-key": correction.id }, ".quiet"));
-
-  function reload() {
-    load(card, async () => {
-      const found = await get("corrections", { index }).catch((error) => {
-        // The index is not clustered yet, or this role may only browse it.
-        if (error.status === 404 || error.status === 403) return { corrections: [] };
-        throw error;
-      });
-      return found.corrections.length > 0 && [
-        el("header", {}, el("h2", {}, "Corrections"), el("span.muted", {}, "They bind every later run.")),
-        el("ul.corrections", {}, found.corrections.slice(-MOST_LISTED).toReversed().map(row)),
-      ];
+  /** `told` gives the notice's content for a reply, and `next` the product to show. */
+  function correct({ key, doing, request, told, next, onSaved, isUndo, isDoneWith }) {
+    const opened = current().product;
+    return save({
+      key: JSON.stringify([index, key]),
+      doing,
+      request,
+      then(reply, note) {
+        note.done([told(reply), reply.deferred && DEFERRED], !isUndo && (() => undo(reply.id, opened)));
+        onSaved?.();
+        return onChange({ opened, next: next?.(reply), isDoneWith });
+      },
     });
   }
 
-  return { card, merge, split, reload };
+  const merge = ([id, ...other], onSaved) => correct({
+    key: ["merge", id, other],
+    doing: "Merging…",
+    request: (requestId) => post("merge", { index, id, other, request_id: requestId }),
+    told: (reply) => `Merged ${reply.offers.length} products.`,
+    next: (reply) => reply.products[0],
+    onSaved,
+  });
+
+  const split = (offers, apart, onSaved) => correct({
+    key: ["split", offers],
+    doing: "Splitting…",
+    request: (requestId) => post("split", { index, offers, apart, request_id: requestId }),
+    told: ({ offers: moved, products }) => [
+      `Split off ${count(moved.length, "offer")} into `,
+      products.length === 1
+        ? step({ product: products[0], rows: null, offer: null, other: null }, {}, "a new product")
+        : count(products.length, "new product"),
+      ".",
+    ],
+    onSaved,
+  });
+
+  const mark = ({ id, label, offers }) => correct({
+    key: ["mark", id],
+    doing: "Marking…",
+    request: () => post("mark", { index, product: id, offers }),
+    told: () => `Marked “${label}” as right.`,
+    isDoneWith: true,
+  });
+
+  const undo = (id, backTo) => correct({
+    key: ["undo", id],
+    doing: "Undoing…",
+    request: () => undoRequest(index, id),
+    told: undone,
+    next: () => backTo,
+    isUndo: true,
+  });
+
+  return { merge, split, mark, undo };
+}
+
+function undone({ wasGone, kind, written, deferred }) {
+  if (wasGone) return "That has been undone already.";
+  if (kind === "mark") return "The mark is taken off.";
+  if (deferred) return "Undone.";
+  return written ? `Undone, which changed ${count(written, "offer")}.` : "Undone. No offer had to change.";
 }

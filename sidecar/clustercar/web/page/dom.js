@@ -5,11 +5,12 @@ export function el(tagAndClasses, attributes = {}, ...children) {
   const element = document.createElement(tag);
   if (classes.length) element.className = classes.join(" ");
   for (const [name, value] of Object.entries(attributes)) {
+    if (value == null) continue;
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (name === "style") {
       for (const property of Object.entries(value)) element.style.setProperty(...property);
     } else if (name.startsWith("aria-")) element.setAttribute(name, value);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    else if (value !== false) element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, children);
 }
@@ -23,51 +24,52 @@ export function fill(element, ...children) {
 }
 
 export function button(text, onclick, attributes = {}, kind = "") {
-  return el(`button${kind}`, { type: "button", "data-key": text, onclick, ...attributes }, text);
+  const press = (event) => isOff(event.currentTarget) || onclick(event);
+  return el(`button${kind}`, { type: "button", "data-key": text, onclick: press, ...attributes }, text);
 }
 
-export function form(onsubmit, ...children) {
+/** Unlike `disabled`, this leaves the keyboard's focus where it is. */
+export const turnOff = (control, off) => control.setAttribute("aria-disabled", off);
+export const isOff = (control) => control?.getAttribute("aria-disabled") === "true";
+
+export function form(kind, onsubmit, ...children) {
   const submit = (event) => {
     event.preventDefault();
-    onsubmit();
+    if (!isOff(event.submitter)) onsubmit();
   };
-  return el("form.row", { onsubmit: submit }, children);
+  return el(`form${kind}`, { onsubmit: submit }, children);
 }
 
-export const number = (value) => value.toLocaleString("en");
-export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-export const percent = (share) => `${100 * share}%`;
+export const card = (name, kind = "") => el(`section.card${kind}`, { "aria-label": name, tabindex: -1 });
+export const heading = (title, ...beside) => el("header", {}, el("h2", {}, title), beside);
+export const muted = (...text) => el("span.muted", {}, text);
+export const warning = (...text) => el("p.warning", { role: "note" }, text);
 
 export function empty(title, ...advice) {
   return el("div.empty", {}, el("strong", {}, title), el("p", {}, advice));
 }
 
-export function failure(error, retry) {
-  const again = retry && button("Try again", retry);
-  return el("div.failure", { role: "alert" }, el("p", {}, error.message), again);
+/** `choices` are pairs of a value and its text. */
+export function select(choices, chosen, attributes = {}) {
+  const options = choices.map(([value, text]) => el("option", { value, selected: value === chosen }, text));
+  return el("select", attributes, options);
+}
+
+export function figures(...entries) {
+  const figure = ([name, ...value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value));
+  return el("dl.figures", {}, entries.map(figure));
 }
 
 export function meter(score) {
   if (score == null) return null;
-  const bar = el("span", { style: { width: percent(Math.min(1, Math.max(0, score))) } });
+  const bar = el("span", { style: { width: percent(score) } });
   return el("span.score", {}, el("span.meter", {}, bar), score.toFixed(2));
 }
 
-const latest = new WeakMap();
+export const number = (value) => value.toLocaleString("en");
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const percent = (share) => `${100 * Math.min(1, Math.max(0, share))}%`;
+export const moment = (date) => new Date(date).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
-/** Shows what `work` returns, or its error. Only an element's newest request is shown. */
-export async function load(element, work) {
-  const token = {};
-  latest.set(element, token);
-  element.setAttribute("aria-busy", "true");
-  const content = await work().catch((error) => failure(error, () => load(element, work)));
-  if (latest.get(element) !== token) return;
-  element.removeAttribute("aria-busy");
-  fill(element, content);
-}
-
-export function notify(...content) {
-  const notice = document.getElementById("notice");
-  const close = button("×", () => fill(notice), { "aria-label": "Dismiss" });
-  fill(notice, content.length > 0 && el("div", {}, content, close));
-}
+/** Below this width a list and its detail take turns, as in base.css. */
+export const isNarrow = () => matchMedia("(width < 56rem)").matches;

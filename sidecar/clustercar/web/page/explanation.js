@@ -1,31 +1,29 @@
 // Why two offers match or do not: the score against epsilon, and each term's weight.
 
-import { button, count, el, percent } from "./dom.js";
+import { count, el, heading, muted, percent } from "./dom.js";
 
-export function explanation({ offer, other, explanation: why, runner_up: rival }, actions) {
+export function explanation({ offer, other, explanation: why, runner_up: rival }, rivalActions) {
   const verdict = other && (why.same_product ? "One product" : "Different products");
   const level = el(why.score < why.epsilon ? "span.level.short" : "span.level", {
-    style: { width: percent(Math.min(1, Math.max(0, why.score))) },
+    style: { width: percent(why.score) },
   });
   return [
-    el("header", {}, el("h2", {}, "Explanation"), verdict && el("span.muted", {}, `${verdict}, score ${why.score.toFixed(2)}`)),
+    heading("Explanation", verdict && muted(`${verdict}, score ${why.score.toFixed(2)}`)),
     el("dl.pair", {},
       el("dt", {}, "This offer"), el("dd", {}, offer.title),
       other && [el("dt", {}, "Against"), el("dd", {}, other.title)]),
     other && el("div.gauge", { role: "img", "aria-label": `Score ${why.score} against a threshold of ${why.epsilon}` },
       level, el("span.threshold", { style: { left: percent(why.epsilon) } }, `ε ${why.epsilon}`)),
-    chart(why),
-    why.evidence.length > 0 && contributions(why),
-    why.rules.map(({ name, effect }) => el("p.muted", {}, `Under ${name}, ${effect}.`)),
     el("p", {}, why.reason),
+    why.rules.map(({ name, effect }) => el("p.muted", {}, `Under ${name}, ${effect}.`)),
+    el("div.charts", {},
+      el("div", {}, el("h3", {}, "Terms"), chart(why)),
+      why.evidence.length > 0 && el("div", {}, el("h3", {}, "Evidence"), contributions(why))),
     rival && el("div.row.rival", {},
       el("p.grow", {},
-        el("span.muted", {}, "Runner-up: "), rival.label,
-        el("span.muted", {}, ` · ${count(rival.offers, "offer")} · score ${rival.score.toFixed(2)}`)),
-      el("div", {},
-        button("Compare", () => actions.compare(rival.id), {}, ".quiet"),
-        button("Open", () => actions.open(rival.id), {}, ".quiet"),
-        button("Merge", () => actions.merge(rival.id), {}, ".quiet"))),
+        muted("Runner-up: "), rival.label,
+        muted(` · ${count(rival.offers, "offer")} · score ${rival.score.toFixed(2)}`)),
+      el("div.row", {}, rivalActions)),
   ];
 }
 
@@ -34,8 +32,8 @@ function chart({ shared, conflicting, unshared }) {
   const bars = (terms, kind, sign, describe) => terms.toSorted((a, b) => b.weight - a.weight).map((term) => el(`li.${kind}`, {},
     el("span.term", {}, [...new Set([term.term, term.other_term])].filter(Boolean).join(` ${sign} `)),
     el("span.weight", { style: { width: percent(term.weight / heaviest) } }),
-    el("span.muted", {}, term.weight.toFixed(2)),
-    el("span.muted", {}, describe(term))));
+    muted(term.weight.toFixed(2)),
+    muted(describe(term))));
   return el("ul.terms", { "aria-label": "Terms and their weights" },
     bars(shared, "shared", "≈", () => "shared"),
     bars(conflicting, "conflict", "≠", () => "conflict"),
@@ -47,5 +45,5 @@ function contributions({ prior, evidence }) {
     evidence.map(({ name, change }) => el(change < 0 ? "li.conflict" : "li.shared", {},
       el("span.term", {}, name),
       el("span.weight", { style: { width: percent(Math.abs(change)) } }),
-      el("span.muted", {}, `${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(2)}`))));
+      muted(`${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(2)}`))));
 }

@@ -1,77 +1,107 @@
-// Starts a clustering job, follows it and cancels it.
+// Starts an index's job of one kind, follows it and cancels it.
 
-import { call, get, post } from "./api.js";
-import { button, count, el, failure, fill, form, load, number } from "./dom.js";
+import { call, get, pause, post } from "./api.js";
+import { button, el, fill, muted, number, turnOff } from "./dom.js";
+import { failure } from "./loading.js";
+import { allSaved } from "./saving.js";
 
-const POLL_MILLISECONDS = 700;
+const POLL_MILLISECONDS = 600;
 
-/** `onEnd` is called when a job that was seen running has ended. */
-export function jobCard(index, about, onEnd) {
-  const content = el("div.job");
+/**
+ * `kind` is "products" or "topics". `describe` gives what to show of a job that has ended, or of
+ * none. `onEnd` is called for each that was seen running.
+ */
+export function jobRunner(index, kind, { describe, onEnd }) {
+  const element = el("div.job", { "aria-live": "polite" });
+  const standing = el("div.job", { "aria-live": "off" });
+  const starters = new Set();
   const route = (job) => `jobs/${encodeURIComponent(job.id)}`;
-  const field = el("select.grow", { "aria-label": "Field with the titles" },
-    about.text_fields.map((name) => el("option", { selected: name === "title" }, name)));
-  const tick = (text, title) => {
-    const input = el("input", { type: "checkbox" });
-    return { input, label: el("label", { title }, input, text) };
-  };
-  const rebuild = tick("Rebuild", "Cluster every offer afresh. Products keep their ids.");
-  const consent = tick("Update in place", "Needed once for an index that `clustercar load` did not create. An update raises each offer's _version.");
-  const standing = el("div.job");
-  let timer;
+  let latest;
+  let isBusy = false;
 
-  function start() {
-    const asked = { index, rebuild: rebuild.input.checked, in_place: consent.input.checked };
-    if (!about.settings) asked.fields = [field.value];
-    load(content, () => post("jobs", asked).then(view, (error) => [failure(error), controls(true)]));
+  function setBusy(busy) {
+    isBusy = busy;
+    for (const control of starters) turnOff(control, busy);
   }
 
-  function controls(askConsent = !about.settings) {
-    const run = el("button.primary", { "data-key": "job" }, about.settings ? "Run again" : "Cluster");
-    return form(start, !about.settings && field, run, about.settings && rebuild.label, askConsent && consent.label);
+  async function newest() {
+    const { jobs } = await get("jobs", { index });
+    return jobs.find((job) => (job.request.job ?? "products") === kind);
   }
 
-  async function follow(job) {
-    if (!content.isConnected) return;
-    const soon = await get(route(job)).catch(() => null);
+  /** `find` gives the job to show. */
+  async function attend(find) {
+    if (isBusy) return;
+    setBusy(true);
+    try {
+      latest = await find();
+      if (latest?.status === "running") await follow();
+      fill(element, describe(latest));
+    } catch (error) {
+      const isUnseen = find === newest && error.status === 403;
+      fill(element, isUnseen ? muted("Your role may not see this index's jobs.") : failure(error, () => attend(newest)));
+    }
+    setBusy(false);
+  }
+
+  async function follow() {
     // Only the progress is drawn again, so that a press on Cancel is not lost.
-    if (soon?.status === "running") return showProgress(soon);
-    load(content, async () => {
-      const now = soon ?? (await get(route(job)));
-      if (now.status !== "running") await onEnd();
-      return view(now);
+    const cancel = button("Cancel", () => stop(cancel), {}, ".quiet");
+    fill(element, el("div.row", {}, standing, cancel));
+    while (latest.status === "running") {
+      showProgress(latest);
+      await pause(POLL_MILLISECONDS);
+      latest = await get(route(latest)).catch((error) => {
+        if (!error.isUnsure) throw error;
+        return { ...latest, isSilent: true };
+      });
+    }
+    await onEnd(latest);
+  }
+
+  function stop(cancel) {
+    turnOff(cancel, true);
+    call("DELETE", route(latest)).catch((error) => {
+      turnOff(cancel, false);
+      element.append(failure(error));
     });
   }
 
-  function showProgress(job) {
-    clearTimeout(timer);
-    timer = setTimeout(follow, POLL_MILLISECONDS, job);
-    const { name, finished, total } = job.stages.at(-1) ?? { name: "Starting" };
-    return fill(standing,
-      el("p", {}, name, total ? el("span.muted", {}, ` ${number(finished)} of ${number(total)}`) : "…"),
+  function showProgress({ stages, cancelling, isSilent }) {
+    const { name, finished, total } = stages.at(-1) ?? { name: "Starting" };
+    const remark = isSilent ? " · no answer, still asking" : cancelling && " · stopping";
+    fill(standing,
+      el("p", {}, name, muted(total ? ` ${number(finished)} of ${number(total)}` : "…", remark)),
       el("progress", { "aria-label": name, ...(total && { max: total, value: finished }) }));
   }
 
-  function view(job) {
-    if (job?.status !== "running") return [outcome(job), controls()];
-    const cancel = () => load(content, () => call("DELETE", route(job)).then(view));
-    const stop = job.cancelling ? "Stopping…" : button("Cancel", cancel, { "data-key": "job" });
-    return [showProgress(job), el("div", {}, stop)];
+  async function started(options) {
+    showProgress({ stages: [] });
+    fill(element, standing).scrollIntoView({ block: "nearest" });
+    await allSaved();
+    try {
+      return await post("jobs", { index, ...(kind === "topics" && { job: kind }), ...options });
+    } catch (error) {
+      // The reply may have been lost, or a colleague was first. Either way there is a job to show.
+      const found = (error.isUnsure || error.status === 409) && (await newest().catch(() => null));
+      if (!found || (found.id === latest?.id && found.status !== "running")) throw error;
+      if (found.status !== "running") await onEnd(found);
+      return found;
+    }
   }
 
-  load(content, () => get("jobs", { index }).then(({ jobs }) => view(jobs[0]), (error) => {
-    if (error.status !== 403) throw error;
-    return el("p.muted", {}, "Your role may not see this index's jobs.");
-  }));
-  return el("section.card", { "aria-label": "Clustering" }, el("header", {}, el("h2", {}, "Clustering")), content);
-}
+  /** A button that is off while a job runs. */
+  function starter(control) {
+    starters.add(control);
+    turnOff(control, isBusy);
+    return control;
+  }
 
-function outcome(job) {
-  if (!job) return el("p.muted", {}, "A run writes a product id, label and score on each offer that needs one.");
-  if (job.status === "failed") return failure({ message: job.error.reason });
-  if (job.status === "cancelled") return el("p.muted", {}, "The last run was cancelled. The next goes on from there.");
-  const { dry_run: dry, products, written } = job.result;
-  const when = new Date(1000 * job.updated).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const found = `found ${count(products, "product")} and updated ${count(written, "offer")}`;
-  return el("p.muted", {}, `The ${dry ? "dry run" : "run"} of ${when} ${found}.`);
+  return {
+    element,
+    starter,
+    look: () => attend(newest),
+    start: (options) => attend(() => started(options)),
+    redraw: () => isBusy || fill(element, describe(latest)),
+  };
 }

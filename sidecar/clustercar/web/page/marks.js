@@ -1,43 +1,60 @@
-// Finds a group's phrases in the text of a hit.
+// A hit's text with the sought phrases marked: a passage of it, and all of it on request.
 
-import { el } from "./dom.js";
+import { button, el, fill } from "./dom.js";
+import { areAlike, wordsOf } from "./words.js";
 
-const SPACELESS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
-const LETTER = "[\\p{L}\\p{M}\\p{N}]";
-const SNIPPET = 260;
+const PASSAGE = 280;
+const LEAD = 60;
+const LONGEST = 20_000;
 
-/** A long word may take any short ending. A short one takes only a plural: "car" is not "care". */
-function withEndings(word) {
-  const stem = word.length > 3 ? word.replace(/s$/i, "") : word;
-  return stem.length > 5 ? `${stem}\\p{L}{0,2}` : `${stem}s?`;
+/** What to mark for a group: any of its phrases, or else a longer word of the first. */
+export function soughtFor(phrases, style) {
+  const split = phrases.map(wordsOf).filter((words) => words.length);
+  const single = (split[0] ?? []).filter(({ stem }) => stem.length > 3).map((word) => [word]);
+  return [...split.sort((a, b) => b.length - a.length), ...single].map((words) => ({ words, style }));
 }
 
-/** Any of the phrases, or else a word of the first. */
-export function patternOf(phrases) {
-  const split = phrases.map((phrase) => phrase.match(new RegExp(`${LETTER}+`, "gu")) ?? []);
-  const words = (split[0] ?? []).filter((word) => word.length > 3).map((word) => [word]);
-  const choices = [...split, ...words].filter((parts) => parts.length).map((parts) => {
-    if (SPACELESS.test(parts.join(""))) return parts.join("\\s*");
-    const loose = parts.map(withEndings);
-    return `(?<!${LETTER})${loose.join("[\\s\\p{P}]{0,3}")}(?!${LETTER})`;
-  });
-  return new RegExp(choices.sort((a, b) => b.length - a.length).join("|") || "(?!)", "giu");
-}
+/** The words of a query are set in bold. */
+export const soughtWords = (query) => wordsOf(query).filter(({ stem }) => !/^[a-z]{1,2}$|^(the|and|for)$/.test(stem)).map((word) => ({ words: [word] }));
 
-/** The part of `text` around its first phrase, as strings and marks in each group's colour. */
-export function marked(text, groups) {
-  const found = groups
-    .flatMap((group) => [...text.matchAll(group.pattern)].map((match) => ({ match, group })))
-    .sort((a, b) => a.match.index - b.match.index);
-  const first = found[0]?.match.index ?? 0;
-  let at = text.length > SNIPPET && first > SNIPPET / 2 ? text.lastIndexOf(" ", first - 40) + 1 : 0;
-  if (first - at > SNIPPET / 2 && text.length > SNIPPET) at = first;
-  const end = at + SNIPPET;
-  const parts = at ? ["… "] : [];
-  for (const { match, group } of found) {
-    if (match.index < at || match.index >= end) continue;
-    parts.push(text.slice(at, match.index), el("mark", { style: group.style }, match[0]));
-    at = match.index + match[0].length;
+function placesIn(text, sought) {
+  const words = wordsOf(text);
+  const places = [];
+  for (let at = 0; at < words.length; at += 1) {
+    const found = sought.find((each) => each.words.every((word, next) => words[at + next] && areAlike(word, words[at + next])));
+    if (!found) continue;
+    places.push({ start: words[at].start, end: words[at + found.words.length - 1].end, style: found.style });
+    at += found.words.length - 1;
   }
-  return [...parts, text.slice(at, Math.max(at, end)), text.length > Math.max(at, end) && " …"];
+  return places;
+}
+
+function marked(text, places, start, end) {
+  const parts = [];
+  let at = start;
+  for (const place of places.filter((each) => each.start >= start && each.end <= end)) {
+    const found = text.slice(place.start, place.end);
+    parts.push(text.slice(at, place.start), place.style ? el("mark", { style: place.style }, found) : el("strong", {}, found));
+    at = place.end;
+  }
+  return [start > 0 && "… ", ...parts, text.slice(at, end), end < text.length && " …"];
+}
+
+/** The space at or before `place`, unless the text has none nearby. */
+function breakAt(text, place) {
+  const space = text.lastIndexOf(" ", place);
+  return space >= 0 && place - space < 40 ? space : place;
+}
+
+export function passage(tag, text, sought) {
+  const places = placesIn(text.slice(0, LONGEST), sought);
+  const element = el(tag, { dir: "auto" });
+  if (text.length <= PASSAGE + LEAD) return fill(element, marked(text, places, 0, text.length));
+  const first = (places.find((place) => place.style) ?? places[0])?.start ?? 0;
+  const start = first > PASSAGE / 2 ? breakAt(text, first - LEAD) : 0;
+  const end = start + PASSAGE < text.length ? breakAt(text, start + PASSAGE) : text.length;
+  const draw = (isWhole) => fill(element,
+    isWhole ? marked(text, places, 0, text.length) : marked(text, places, start, end),
+    button(isWhole ? "Show less" : "Read on", () => draw(!isWhole), { "data-key": "more", "aria-expanded": isWhole }, ".quiet.inline"));
+  return draw(false);
 }

@@ -1,147 +1,72 @@
-// The products view: the overview, the list, one product's offers, and corrections.
+// The products view: the overview, the list or the corrections, and one product.
 
-import { current, follow, href, remember } from "./address.js";
+import { announceChange, change, current, step } from "./address.js";
 import { get } from "./api.js";
+import { clusteringCard } from "./clustering.js";
 import { corrections } from "./corrections.js";
-import { button, count, el, empty, fill, form, load, meter } from "./dom.js";
-import { jobCard } from "./job.js";
-import { figures, histogram } from "./overview.js";
-import { showProduct } from "./product.js";
+import { card, el, isNarrow } from "./dom.js";
+import { historyList } from "./history.js";
+import { panel } from "./loading.js";
+import { overview } from "./overview.js";
+import { productDetail } from "./product.js";
+import { PRODUCT_CLOSED, productList } from "./product-list.js";
 
-const PAGE = 12;
-// An explanation reads a whole partition, so in a larger catalogue it waits to be asked for.
-const EXPLAINED_AT_ONCE = 50_000;
+export function productsView(index, about) {
+  const mayCorrect = () => Boolean(about.settings);
+  const edits = corrections(index, afterCorrection);
+  const counts = panel(card("Catalogue", ".catalogue"), async () => overview(await get("catalogue", { index })));
+  const clustering = clusteringCard(index, "products", afterJob);
+  const detail = productDetail(index, edits, mayCorrect);
+  const list = productList(index, edits, mayCorrect, detail.focus);
+  const decided = historyList(index, edits, detail.focus);
+  const tabs = [["Products", null], ["Corrections", "corrections"]]
+    .map(([text, name]) => step({ list: name }, { "data-list": name ?? "" }, text));
+  const tabBar = el("nav.tabs", { "aria-label": "Lists" }, tabs);
+  const workspace = el("div.workspace", {}, el("div.card.master", {}, tabBar, list.element, decided.element), detail.element);
+  const content = el("div.view", {}, el("div.overview", {}, counts.element, clustering.element), workspace);
 
-export async function productsView(index) {
-  const about = await get("fields", { index });
-  const [counts, sizes] = [el("section.card"), el("section.card")];
-  const detail = el("div.stack", { tabindex: -1 });
-  const edits = corrections(index, (product) => refresh(product));
-  const list = productList(index, edits, open);
-  let overview;
-  const explainsAtOnce = () =>
-    overview.then(({ offers }) => about.settings && offers <= EXPLAINED_AT_ONCE, () => false);
-
-  function open(product, { move = false } = {}) {
-    if (!product) return fill(detail);
-    showProduct(detail, product, { index, edits, openProduct: list.choose, explainsAtOnce });
-    // On a narrow screen the product stands below the list.
-    if (move && detail.offsetTop > list.card.offsetTop) {
-      detail.focus({ preventScroll: true });
-      detail.scrollIntoView();
-    }
+  async function sync() {
+    const { product, list: listed } = current();
+    workspace.hidden = clustering.sync({ hasRun: mayCorrect(), mayRun: !about.only_browses });
+    content.classList.toggle("has-detail", Boolean(product) && !workspace.hidden);
+    content.classList.toggle("has-panes", !workspace.hidden);
+    counts.show(index);
+    if (workspace.hidden) return;
+    const showsCorrections = listed === "corrections" && mayCorrect();
+    [list.element.hidden, decided.element.hidden] = [showsCorrections, !showsCorrections];
+    tabs[1].hidden = !mayCorrect();
+    tabs.forEach((tab, place) => tab.setAttribute("aria-current", place === Number(showsCorrections)));
+    await Promise.all([showsCorrections ? decided.sync() : list.sync(), detail.sync()]);
+    const first = !showsCorrections && !isNarrow() && !current().product && content.isConnected && list.productAt(0);
+    if (first) change({ product: first }, { replace: true });
   }
 
-  async function refresh(product) {
-    if (product !== undefined) remember({ product, offer: null });
-    list.reload();
-    edits.reload();
-    await load(counts, async () => {
-      const catalogue = await (overview = get("catalogue", { index }));
-      fill(sizes, catalogue.products > 0 && histogram(catalogue));
-      return figures(catalogue, about.settings);
-    });
+  function reload() {
+    announceChange("products");
+    return Promise.all([counts, list, decided].map((each) => each.reload()));
+  }
+
+  /** `opened` is the product that was open when the action began, and `next` the one to show now. */
+  async function afterCorrection({ opened, next, isDoneWith }) {
+    const place = list.placeOf(opened);
+    const isStillThere = () => content.isConnected && current().product === opened;
+    const reloading = reload();
+    if (isDoneWith && place >= 0) {
+      await reloading;
+      // It has left "Weakest first", so the one that has taken its place is next.
+      if (list.placeOf(opened) < 0) next = list.productAt(place) ?? next;
+    }
+    const follows = isStillThere();
+    if (follows) change({ ...PRODUCT_CLOSED, product: next ?? opened }, { replace: (next ?? opened) === opened });
+    await Promise.all([reloading, detail.reload()]);
+    if (follows && (document.activeElement === document.body || detail.element.contains(document.activeElement))) detail.focus();
   }
 
   async function afterJob() {
     Object.assign(about, await get("fields", { index }));
-    await refresh();
+    await Promise.all([reload(), detail.reload()]);
+    if (content.isConnected) await sync();
   }
 
-  refresh();
-  return [
-    el("div.overview", {}, counts, sizes, jobCard(index, about, afterJob)),
-    el("div.columns", {}, el("div.stack", {}, list.card, edits.card), detail),
-  ];
-}
-
-function productList(index, edits, open) {
-  const asked = current();
-  const text = el("input.grow", {
-    type: "search", value: asked.filter, "aria-label": "Find products", placeholder: "Title words or id",
-  });
-  const order = el("select", { "aria-label": "Order", onchange: restart },
-    el("option", { value: "size" }, "Largest first"),
-    el("option", { value: "weakest", selected: asked.order === "weakest" }, "Weakest first"));
-  const [rows, merging] = [el("div"), el("div.row")];
-  const ticked = new Set();
-  let from = 0;
-  let openId;
-
-  function restart() {
-    from = 0;
-    remember({ filter: text.value, order: order.value, product: null, offer: null });
-    reload();
-  }
-
-  function mark() {
-    for (const row of rows.querySelectorAll("a")) row.setAttribute("aria-current", row.dataset.key === openId);
-  }
-
-  function choose(product) {
-    openId = product;
-    remember({ product, offer: null });
-    mark();
-    open(product, { move: true });
-  }
-
-  function tick(id, wanted) {
-    if (wanted) ticked.add(id);
-    else ticked.delete(id);
-    const clear = () => {
-      ticked.clear();
-      for (const box of rows.querySelectorAll("input")) box.checked = false;
-      fill(merging);
-    };
-    const merge = async () => (await edits.merge([...ticked])) && clear();
-    fill(merging, ticked.size > 0 && [
-      ticked.size > 1
-        ? button(`Merge ${ticked.size} products`, merge, {}, ".primary")
-        : el("span.muted", {}, "Tick another to merge"),
-      button("Clear", clear, {}, ".quiet"),
-    ]);
-  }
-
-  const row = ({ id, label, offers, weakest_score: score }) => el("li", {},
-    el("input", {
-      type: "checkbox", checked: ticked.has(id), "aria-label": `Select ${label}`,
-      onchange: (event) => tick(id, event.target.checked),
-    }),
-    el("a", {
-      href: href({ ...current(), product: id, offer: null }), onclick: follow(() => choose(id)),
-      "data-key": id, "aria-current": id === openId,
-    },
-    el("span.name", {}, label || "No title"),
-    el("span.muted", {}, count(offers, "offer")),
-    el("span", { title: "The weakest score among its offers" }, meter(score))));
-
-  function turn(pages) {
-    from += pages * PAGE;
-    reload({ keepOpen: true });
-  }
-
-  function reload({ keepOpen = false } = {}) {
-    load(rows, async () => {
-      const page = await get("products", { index, q: text.value.trim(), order: order.value, from, size: PAGE });
-      if (!keepOpen) open((openId = current().product ?? page.products[0]?.id));
-      if (!page.products.length && !from) return nothing(text.value.trim(), order.value);
-      return [
-        el("ol.products", {}, page.products.map(row)),
-        el("div.row", {},
-          button("Previous", () => turn(-1), { disabled: from === 0 }),
-          button("Next", () => turn(1), { disabled: !page.more }),
-          el("span.muted", {}, `${from + 1}–${from + page.products.length}`, page.approximate && ", in approximate order")),
-      ];
-    });
-  }
-
-  const card = el("section.card.list", { "aria-label": "Products" },
-    el("header", {}, el("h2", {}, "Products"), merging), form(restart, text, order), rows);
-  return { card, reload, choose };
-}
-
-function nothing(text, order) {
-  if (text) return empty(`No product matches “${text}”`, "Every word must stand in one offer's title.");
-  if (order === "weakest") return empty("No matches to judge", "No product has two offers yet.");
-  return empty("No products yet", "Choose the field with the titles above, and press Cluster.");
+  return { content, sync };
 }

@@ -1,155 +1,167 @@
-// A search, its groups as a list and a treemap, and the hits of the chosen group.
+// The search view: a query's groups, and the hits of the chosen one.
 
-import { current, link, remember } from "./address.js";
-import { get, search } from "./api.js";
-import { button, count, el, empty, fill, form, load, number, percent } from "./dom.js";
-import { marked, patternOf } from "./marks.js";
-import { treemap } from "./treemap.js";
+import { change, current, pager, skipped, step } from "./address.js";
+import { search } from "./api.js";
+import { card, count, el, empty, fill, heading, muted, number, warning } from "./dom.js";
+import { hitRow } from "./hit.js";
+import { arrowed } from "./keys.js";
+import { panel } from "./loading.js";
+import { soughtFor, soughtWords } from "./marks.js";
+import { searchForm, unweighted } from "./search-form.js";
+import { GREY, colourAt, tiles } from "./tiles.js";
 
-const WINDOWS = ["50", "100", "200", "500"];
 const PAGE = 20;
-const HUES = [186, 32, 262, 135, 345, 215, 52, 305, 12, 162, 238, 88];
-const MAP = { width: 4, height: 3 };
-
-export async function searchView(index) {
-  const about = await get("fields", { index });
-  const asked = current();
-  const query = el("input.grow", {
-    type: "search", value: asked.q, "aria-label": "Query", placeholder: `Search ${index}`,
-  });
-  const fields = el("input", { value: asked.fields ?? usualFields(about).join(", "), list: "fields" });
-  const depth = el("select", {}, WINDOWS.map((size) => el("option", {}, size)));
-  depth.value = WINDOWS.includes(asked.window) ? asked.window : "100";
-  const collapse = el("input", { type: "checkbox", checked: asked.products === "yes" });
-  const results = el("div");
-
-  function run() {
-    const request = {
-      text: query.value.trim(),
-      fields: fields.value.split(/[\s,]+/).filter(Boolean),
-      window: Number(depth.value),
-      products: collapse.checked,
-    };
-    load(results, () => answer(index, request));
-  }
-
-  function submit() {
-    const products = collapse.checked && "yes";
-    remember({ q: query.value, fields: fields.value, window: depth.value, products, group: null });
-    run();
-  }
-
-  for (const control of [fields, depth, collapse]) control.addEventListener("change", submit);
-  run();
-  const options = el("div.row.options", {},
-    el("label", {}, "Fields", fields),
-    el("datalist", { id: "fields" }, about.text_fields.map((value) => el("option", { value }))),
-    el("label", {}, "Hits to group", depth),
-    about.settings && el("label", {}, collapse, "One row per product"));
-  const box = form(submit, query, el("button.primary", {}, "Search"));
-  return [el("section.card.query", { role: "search" }, box, options), results];
-}
-
-/** The fields that were clustered, or else those that usually hold prose. */
-function usualFields({ settings, text_fields: all }) {
-  const names = ["title", "name", "text", "snippet", "summary", "description", "body", "content"];
-  const prose = names.filter((name) => all.includes(name));
-  return settings?.fields ?? (prose.length ? prose : all.slice(0, 3));
-}
-
-async function answer(index, { text, fields, window, products }) {
-  if (!fields.length) return empty("Name the fields to search", "Groups are made from their text.");
-  if (!text) return empty("Type a query", "Its top hits are sorted into labelled groups.");
-  const reply = await search(index, {
-    query: { multi_match: { query: text, fields, type: "most_fields", lenient: true } },
-    size: window,
-    _source: false,
-    fields,
-    ext: { clusters: { fields, query: text, window }, ...(products && { products: {} }) },
-  });
-  if (!reply.hits.hits.length) {
-    return empty(`Nothing matches “${text}”`, "Try fewer words, or other fields.");
-  }
-  return resultsOf(index, reply, fields);
-}
+const DEPTH = 10_000;
+const MAP_RATIO = 3 / 2;
 
 const keyOf = (hit) => JSON.stringify([hit._index, hit._id]);
+const quoted = (names) => names.map((name) => `“${name}”`).join(", ");
+
+export function searchView(index, about) {
+  const asking = searchForm(index, about);
+  let found;
+  const results = panel(el("div.stack"), async (asked, isWanted) => {
+    found = undefined;
+    if (!asked.fields.length) return empty("Tick the fields to search", "Groups are made from their text.");
+    if (!asked.text) return empty("Type a query", "Its top hits are sorted into labelled groups.");
+    const { text: query, window, language } = asked;
+    const clusters = { fields: asked.fields.map(unweighted), query, window, language, depth: 2, show_languages: true };
+    const reply = await search(index, bodyOf(asked, { clusters }));
+    const remarks = remarksOn(index, about, asked, reply);
+    if (!reply.hits.hits.length) return [remarks, empty(`Nothing matches “${query}”`, "Try fewer words, or other fields.")];
+    const made = resultsOf(index, asked, reply);
+    if (isWanted()) await (found = made).sync();
+    return [remarks, made.element];
+  });
+
+  async function sync() {
+    asking.sync();
+    await results.show(asking.asked());
+    await found?.sync();
+  }
+
+  return { content: [asking.element, results.element], sync };
+}
+
+function bodyOf({ text, fields, products }, { clusters, filter, from = 0 }) {
+  const must = { multi_match: { query: text, fields, type: "most_fields", lenient: true } };
+  return {
+    query: filter ? { bool: { must, filter } } : must,
+    from,
+    size: PAGE,
+    _source: false,
+    fields: fields.map(unweighted),
+    // A row's count is then that of the product to which it leads.
+    ext: clusters || products ? { clusters, products: products ? { among: "all" } : undefined } : undefined,
+  };
+}
+
+function remarksOn(index, { types }, { fields }, reply) {
+  const isKnown = (name) => Object.keys(types).some((known) => name === known || name.startsWith(`${known}.`));
+  const unknown = fields.map(unweighted).filter((name) => !isKnown(name));
+  const blank = (reply.clusters.empty_fields ?? []).filter(isKnown);
+  return [
+    unknown.length > 0 && warning(`${index} has no field ${quoted(unknown)}. Tick others under Fields.`),
+    blank.length > 0 && warning(`No grouped hit has text in ${quoted(blank)}.`),
+    (reply.timed_out || reply._shards.failed > 0) && warning("Part of the index did not answer."),
+  ];
+}
 
 function groupsOf({ groups, ungrouped }) {
-  const coloured = groups.map((group, place) => ({ ...group, style: { "--hue": HUES[place % HUES.length] } }));
-  const rest = { label: "Other hits", phrases: [], hits: ungrouped, style: { "--chroma": "0%" } };
-  return [...coloured, rest]
-    .filter((group) => group.hits.length)
-    .map((group) => ({ ...group, keys: new Set(group.hits.map(keyOf)), pattern: patternOf(group.phrases) }));
+  const prepared = (group, style) => ({
+    ...group,
+    style,
+    keys: new Set(group.hits.map(keyOf)),
+    sought: soughtFor(group.phrases, style),
+    groups: (group.groups ?? []).map((part) => prepared(part, style)),
+  });
+  const byIndex = [...Map.groupBy(ungrouped, (hit) => hit._index)];
+  const should = byIndex.map(([name, hits]) => ({ bool: { filter: [{ term: { _index: name } }, { ids: { values: hits.map((hit) => hit._id) } }] } }));
+  const rest = { label: "Other hits", phrases: [], size: ungrouped.length, hits: ungrouped, filter: { bool: { should } } };
+  return [...groups.map((group, place) => prepared(group, colourAt(place))), prepared(rest, GREY)].filter((group) => group.size);
 }
 
-function resultsOf(index, reply, fields) {
-  const groups = groupsOf(reply.clusters);
-  const [side, hits] = [el("section.card.side", { "aria-label": "Groups" }), el("section.card", { "aria-label": "Hits" })];
-  let chosen = groups.find((group) => group.label === current().group);
-  let shown = PAGE;
+function resultsOf(index, asked, first) {
+  const groups = groupsOf(first.clusters);
+  const side = card("Groups", ".side");
+  const hits = panel(card("Hits"), hitsPage);
+  const addressOf = (group, part) => ({ group: group?.label, subgroup: part?.label, page: null });
 
-  function choose(group) {
-    chosen = group === chosen ? undefined : group;
-    shown = PAGE;
-    remember({ group: chosen?.label });
-    draw();
+  function chosenBy({ group: label, subgroup }) {
+    const group = groups.find((each) => each.label === label);
+    const part = group?.groups.find((each) => each.label === subgroup);
+    return { group, part, lost: (!group && label) || (!part && subgroup) };
   }
 
-  const control = (kind, group, style) => el(`button.${kind}`, {
-    "aria-pressed": group === chosen,
-    "data-key": `${kind} ${group.label}`,
-    title: [group.label, ...group.phrases.slice(1)].join(" · "),
-    // The list offers the same choices, so the keyboard need not pass through the map too.
-    tabindex: kind === "tile" ? -1 : null,
-    style: { ...group.style, ...style },
-    onclick: () => choose(group),
-  }, el("span.name", {}, group.label), el("span.size", {}, number(group.hits.length)));
+  async function showHits() {
+    await sync();
+    const { top } = hits.element.getBoundingClientRect();
+    if (top < 0 || top > innerHeight / 2) hits.element.scrollIntoView();
+  }
 
-  function draw() {
-    const bySize = groups.toSorted((a, b) => b.hits.length - a.hits.length);
-    const boxes = treemap(bySize.map((group) => group.hits.length), MAP.width, MAP.height);
-    const tiles = boxes.map(({ x, y, width, height }, place) => control("tile", bySize[place], {
-      left: percent(x / MAP.width), top: percent(y / MAP.height),
-      width: percent(width / MAP.width), height: percent(height / MAP.height),
-    }));
-    fill(side,
-      el("header", {}, el("h2", {}, "Groups"), el("span.muted", {}, `${reply.clusters.took} ms`)),
-      el("div.treemap", { "aria-hidden": true }, tiles),
-      el("ul.groups", {}, groups.map((group) => el("li", {}, control("group", group)))));
-
-    const kept = reply.hits.hits.filter((hit) => !chosen || chosen.keys.has(keyOf(hit)));
-    const { value, relation } = reply.hits.total;
-    const top = value > kept.length ? `the top ${kept.length} of ` : "";
-    const all = top + (relation === "eq" ? "" : "over ") + count(value, "hit");
-    const more = () => {
-      shown += PAGE;
-      draw();
+  function drawGroups() {
+    const { group: chosen, part: chosenPart } = chosenBy(current());
+    const row = (group, part) => {
+      const { label, size, phrases, style, groups: parts } = part ?? group;
+      const isChosen = group === chosen && part === chosenPart;
+      const beneath = [...phrases.slice(1), !part && group !== chosen && parts.length > 0 && count(parts.length, "sub-group")];
+      return el(part ? "li.part" : "li", {},
+        step(addressOf(group, part), { class: "group hued", style, "aria-current": isChosen, "data-key": `${group.label} ${part?.label}`, then: showHits },
+          el("span.name", {}, label, el("small.muted", {}, beneath.filter(Boolean).join(" · "))),
+          el("span.size", {}, number(size))));
     };
-    fill(hits,
-      el("header", {},
-        el("h2", {}, chosen?.label ?? "All hits"),
-        el("span.muted", {}, chosen ? count(kept.length, "hit") : all),
-        chosen && button("Show all", () => choose(chosen), {}, ".quiet")),
-      (reply.timed_out || reply._shards.failed > 0) && el("p.warning", {}, "Part of the index did not answer."),
-      el("ol.hits", {}, kept.slice(0, shown).map((hit) => {
-        const own = groups.filter((group) => group.phrases.length && group.keys.has(keyOf(hit)));
-        return hitRow(index, hit, fields, own);
-      })),
-      kept.length > shown && button("Show more", more));
+    const rows = groups.flatMap((group) => [row(group), ...(group === chosen ? group.groups.map((part) => row(group, part)) : [])]);
+    const tile = (group) => ({
+      ...group,
+      isChosen: group === chosen,
+      onclick() {
+        change(addressOf(group === chosen ? undefined : group));
+        showHits();
+      },
+    });
+    const { window, languages } = first.clusters;
+    const spoken = languages.map(({ name }) => name).join(", ");
+    fill(side,
+      heading("Groups", muted(`of ${count(window, "hit")}, read as ${spoken}`)),
+      tiles(groups.map(tile), MAP_RATIO),
+      arrowed(el("ul.groups", {}, rows), rows.find((each) => each.querySelector('[aria-current="true"]'))));
   }
 
-  draw();
-  return el("div.columns", {}, side, hits);
-}
+  async function hitsPage({ from, ...address }) {
+    const { group, part, lost } = chosenBy(address);
+    const chosen = part ?? group;
+    const reply = chosen || from ? await search(index, bodyOf(asked, { filter: chosen?.filter, from })) : first;
+    const { value: total, relation } = reply.hits.total;
+    const words = soughtWords(asked.text);
 
-function hitRow(index, hit, fields, groups) {
-  const [title, ...rest] = fields.map((field) => hit.fields?.[field]?.join(" · ")).filter(Boolean);
-  const product = hit.product?.id;
-  return el("li", {},
-    el("h3", {}, marked(title ?? hit._id, groups)),
-    rest.map((text) => el("p", {}, marked(text, groups))),
-    el("div.row.tags", {},
-      groups.map((group) => el("span.tag", { style: group.style }, group.label)),
-      product && link({ index, product }, count(hit.product.offers, "offer"))));
+    function row(hit) {
+      const holding = (among) => among.filter((each) => each.phrases.length && (each === chosen || each === group || each.keys.has(keyOf(hit))));
+      const own = holding(groups).flatMap((each) => [each, ...holding(each.groups)]);
+      const sought = [...own.toReversed().flatMap((each) => each.sought), ...words];
+      return hitRow(index, hit, asked.fields.map(unweighted), { sought, groups: own });
+    }
+
+    const size = (relation === "eq" ? "" : "about ") + count(total, asked.products ? "product" : "hit");
+    const more = from + PAGE < Math.min(total, DEPTH);
+    return [
+      heading(chosen?.label ?? "All hits", muted(part && `in ${group.label} · `, size),
+        chosen && el("div.row.end", {}, step(addressOf(), {}, "Show all"))),
+      lost && warning(`The group “${lost}” no longer forms for this search, so ${group ? "its parent's" : "all"} hits are shown.`),
+      chosen?.phrases.length > 1 && el("p.muted", {}, `Also: ${chosen.phrases.slice(1).join(" · ")}`),
+      group?.groups.length > 0 && el("ul.chips.start", { "aria-label": "Sub-groups" }, group.groups.map((each) =>
+        el("li", {}, step(addressOf(group, each === part ? undefined : each), { "aria-current": each === part, "data-key": each.label }, each.label, muted(` ${each.size}`))))),
+      el("ol.hits", {}, reply.hits.hits.map(row)),
+      pager("page", { from, size: PAGE, shown: reply.hits.hits.length, more, then: showHits }),
+    ];
+  }
+
+  let drawn;
+  function sync() {
+    const { group, subgroup } = current();
+    if (drawn !== JSON.stringify([group, subgroup])) drawGroups();
+    drawn = JSON.stringify([group, subgroup]);
+    return hits.show({ group, subgroup, from: skipped("page", PAGE, DEPTH) });
+  }
+
+  return { element: el("div.columns", {}, side, hits.element), sync };
 }

@@ -1,0 +1,36 @@
+// Applying what was learnt to all offers, after a preview of what would change.
+
+import { button, card, el, fill, heading, moment, warning } from "./dom.js";
+import { jobRunner } from "./job.js";
+import { moves, outcome } from "./outcome.js";
+
+export function learningCard(index, onApplied) {
+  const runner = jobRunner(index, "products", { describe, onEnd: ({ request }) => request.dry_run || onApplied() });
+  const preview = runner.starter(button("Preview", () => runner.start({ rebuild: true, dry_run: true })));
+  const apply = runner.starter(button("Apply", () => runner.start({ rebuild: true }), {}, ".primary"));
+  let lastVerdict = 0;
+
+  function describe(job) {
+    // A dry run of other settings says nothing of what would be applied here.
+    if (!job?.request.rebuild || job.request.fields.length) return null;
+    if (!job.result?.dry_run) return outcome(job);
+    const isStale = lastVerdict > 1000 * job.started;
+    return [
+      isStale ? warning("You have judged more since this preview.") : el("p.muted", {}, `Preview of ${moment(1000 * job.updated)}`),
+      el("div", {}, apply),
+      moves(job.result),
+    ];
+  }
+
+  const element = fill(card("Apply what was learnt"),
+    heading("Apply what was learnt", el("div.row.end", {}, preview)),
+    el("p.muted", {}, "A verdict changes its own products at once. Applying clusters all offers again under the taught model, and keeps ids and corrections."),
+    runner.element);
+
+  function noteVerdict() {
+    lastVerdict = Date.now();
+    runner.redraw();
+  }
+
+  return { element, look: runner.look, noteVerdict };
+}

@@ -33,7 +33,8 @@ def recipe_by_names(columns: Collection[str], titles: tuple[str, ...], price: st
     return Recipe(
         titles,
         merchant_field=named(columns, "(merchant|shop|seller|store|retailer)(id|name)?"),
-        identifier_field=tuple(filter(None, (barcode, named(columns, "mpn|hans?")))) or None,
+        identifier_field=tuple(filter(None, (barcode, named(columns, "mpn|hans?|partnumber"))))
+        or None,
         brand_field=named(columns, "brand(name)?|manufacturer|vendor"),
         description_field=None if description in titles else description,
         currency_field=named(columns, "(price)?currency(code)?") or parted,
@@ -42,8 +43,7 @@ def recipe_by_names(columns: Collection[str], titles: tuple[str, ...], price: st
 
 
 def guessed_recipe(fields: Sequence[SampledField]) -> Recipe:
-    """A field without a value in the sample gets no role."""
-    filled = {each.name: each for each in fields if each.values and each.type in LABELS}
+    filled = {each.name: each for each in _in_use(fields) if each.type in LABELS}
     texts = [name for name, each in filled.items() if each.type in TEXTS]
     short = [x.name for x in _wordy(fields) if _words(x) <= _MOST_TITLE_WORDS]
     title = named(texts, *TITLES) or next(iter(short), None)
@@ -61,7 +61,7 @@ def guessed_recipe(fields: Sequence[SampledField]) -> Recipe:
 
 def guessed_texts(fields: Sequence[SampledField]) -> list[str]:
     """The fields that say what a document is about, the title first."""
-    texts = [each.name for each in fields if each.values and each.is_text]
+    texts = [each.name for each in _in_use(fields) if each.is_text]
     by_name = named(texts, *_HEADINGS), named(texts, *BODIES, "summary|abstract")
     if all(by_name):
         return list(filter(None, by_name))
@@ -80,6 +80,11 @@ def columns_to_show(recipe: Recipe, indices: list[Index]) -> Mapping[str, str]:
         for field in (recipe.named_by(name) or guess.named_by(name) if setting.is_shown else ())
         if field not in recipe.fields
     }
+
+
+def _in_use(fields: Sequence[SampledField]) -> Sequence[SampledField]:
+    """Those with a value in the sample; in an empty index, all."""
+    return [each for each in fields if each.values] or fields
 
 
 def _wordy(fields: Sequence[SampledField]) -> list[SampledField]:

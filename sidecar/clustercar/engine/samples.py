@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from clustercar.engine.client import Engine, index_path
+from clustercar.engine.client import Engine, Json, index_path
+from clustercar.engine.errors import RefusalError
 from clustercar.engine.scan import search
 from clustercar.errors import NotFoundError
 from clustercar.names import NAMESPACE
@@ -60,16 +61,27 @@ def sampled_fields(engine: Engine, index: str, types: dict[str, str]) -> list[Sa
     types = {name: kind for name, kind in types.items() if not name.startswith(f"{NAMESPACE}.")}
     readable = [name for name, kind in types.items() if kind not in _UNSAMPLED]
     body = {
-        "query": {"function_score": {"random_score": {"seed": 0, "field": "_seq_no"}}},
         "terminate_after": _SEEN_PER_SHARD,
         "size": _DOCUMENTS,
         "_source": False,
         "fields": sorted(readable, key=lambda name: types[name] not in _TEXTS)[:MOST_SAMPLED],
     }
-    documents = [hit.get("fields", {}) for hit in search(engine, index, body)["hits"]["hits"]]
+    documents = [hit.get("fields", {}) for hit in _drawn(engine, index, body)]
 
     def values(name: str) -> tuple[str, ...]:
         firsts = (str(each[name][0]).strip() for each in documents if each.get(name))
         return tuple(value[:_LONGEST_VALUE] for value in firsts if value)
 
     return [SampledField(name, kind, values(name)) for name, kind in types.items()]
+
+
+def _drawn(engine: Engine, index: str, body: Json) -> list[Json]:
+    """Without sequence numbers an index gives its first documents, and without sources none."""
+    by_chance = {"function_score": {"random_score": {"seed": 0, "field": "_seq_no"}}}
+    for query in (by_chance, {"match_all": {}}):
+        try:
+            return list(search(engine, index, body | {"query": query})["hits"]["hits"])
+        except RefusalError as error:
+            if error.status != 400:
+                raise
+    return []

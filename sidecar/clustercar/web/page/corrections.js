@@ -25,18 +25,25 @@ export function corrections(index, onChange) {
       key: JSON.stringify([index, key]),
       doing,
       request,
-      then(reply, note) {
+      onSaved(reply, note) {
         note.done([told(reply), reply.deferred && DEFERRED], !isUndo && (() => undo(reply.id, opened)));
         onSaved?.();
         return onChange({ opened, next: next?.(reply), isDoneWith });
       },
+      // Most refusals come of a change that the page has not seen yet.
+      onRefusal: () => onChange({ opened }),
     });
   }
 
-  const merge = ([id, ...other], onSaved) => correct({
+  /** `labels` are by id, for the message when one of the products has gone. */
+  const merge = ([id, ...other], onSaved, labels = new Map()) => correct({
     key: ["merge", id, other],
     doing: "Merging…",
-    request: (requestId) => post("merge", { index, id, other, request_id: requestId }),
+    request: (requestId) => post("merge", { index, id, other, request_id: requestId }).catch((error) => {
+      const gone = error.status === 404 && [...labels].find(([each]) => error.message.includes(`'${each}'`));
+      if (gone) error.message = `Nothing was merged, since “${gone[1]}” is no product of its own any more. Untick it.`;
+      throw error;
+    }),
     told: (reply) => `Merged ${reply.offers.length} products.`,
     next: (reply) => reply.products[0],
     onSaved,

@@ -3,18 +3,24 @@
 import { button, card, el, fill, heading, moment, warning } from "./dom.js";
 import { jobRunner } from "./job.js";
 import { moves, outcome } from "./outcome.js";
+import { allSaved } from "./saving.js";
 
 export function learningCard(index, onApplied) {
   const runner = jobRunner(index, "products", { describe, onEnd: ({ request }) => request.dry_run || onApplied() });
-  const preview = runner.starter(button("Preview", () => runner.start({ rebuild: true, dry_run: true })));
+  const preview = runner.starter(button("Preview", startPreview));
   const apply = runner.starter(button("Apply", () => runner.start({ rebuild: true }), {}, ".primary"));
-  let lastVerdict = 0;
+  let isStale = false;
+
+  async function startPreview() {
+    await allSaved();
+    isStale = false;
+    runner.start({ rebuild: true, dry_run: true });
+  }
 
   function describe(job) {
     // A dry run of other settings says nothing of what would be applied here.
     if (!job?.request.rebuild || job.request.fields.length) return null;
     if (!job.result?.dry_run) return outcome(job);
-    const isStale = lastVerdict > 1000 * job.started;
     return [
       isStale ? warning("You have judged more since this preview.") : el("p.muted", {}, `Preview of ${moment(1000 * job.updated)}`),
       el("div", {}, apply),
@@ -28,7 +34,7 @@ export function learningCard(index, onApplied) {
     runner.element);
 
   function noteVerdict() {
-    lastVerdict = Date.now();
+    isStale = true;
     runner.redraw();
   }
 

@@ -37,7 +37,7 @@ async function welcome() {
 function drawBar(index, name) {
   document.title = index ? `${name[0].toUpperCase()}${name.slice(1)} · ${index} · clustercar` : "clustercar";
   if (index !== shown.index) byId("index").value = index ?? "";
-  for (const tab of document.querySelectorAll("nav a")) {
+  for (const tab of document.querySelectorAll(".bar nav a")) {
     const { view } = tab.dataset;
     const target = lastVisits.get(view) ?? { view, index };
     tab.href = href(target);

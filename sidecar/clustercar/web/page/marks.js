@@ -7,15 +7,18 @@ const PASSAGE = 280;
 const LEAD = 60;
 const LONGEST = 20_000;
 
-/** What to mark for a group: any of its phrases, or else a longer word of the first. */
-export function soughtFor(phrases, style) {
+const isTelling = ({ stem }) => !/^([a-z]{1,2}|the|and|for)$/.test(stem);
+
+/** What to mark for a group: any of its phrases, or else a word of the first that `query` lacks. */
+export function soughtFor(phrases, style, query = "") {
   const split = phrases.map(wordsOf).filter((words) => words.length);
-  const single = (split[0] ?? []).filter(({ stem }) => stem.length > 3).map((word) => [word]);
-  return [...split.sort((a, b) => b.length - a.length), ...single].map((words) => ({ words, style }));
+  const isNew = (word) => !wordsOf(query).some((each) => areAlike(each, word));
+  const single = (split[0] ?? []).filter((word) => word.stem.length > 2 && isTelling(word) && isNew(word));
+  return [...split.sort((a, b) => b.length - a.length), ...single.map((word) => [word])].map((words) => ({ words, style }));
 }
 
 /** The words of a query are set in bold. */
-export const soughtWords = (query) => wordsOf(query).filter(({ stem }) => !/^[a-z]{1,2}$|^(the|and|for)$/.test(stem)).map((word) => ({ words: [word] }));
+export const soughtWords = (query) => wordsOf(query).filter(isTelling).map((word) => ({ words: [word] }));
 
 function placesIn(text, sought) {
   const words = wordsOf(text);

@@ -33,7 +33,7 @@ export function notice() {
       timer = setTimeout(() => element.matches(":hover, :focus-within") || close(), SHOWN_MILLISECONDS);
     },
     failed(lead, error, retry) {
-      show("failed", el("div", {}, el("strong", {}, lead), reasonOf(error)), retry && button("Try again", thenClose(retry)));
+      show("failed", el("div", {}, lead && el("strong", {}, lead), reasonOf(error)), retry && button("Try again", thenClose(retry)));
     },
   };
 }

@@ -27,6 +27,7 @@ export function productList(index, edits, mayCorrect, onOpen) {
   let listed = [];
   let timer;
   let filter;
+  let opened;
 
   function typed() {
     clearTimeout(timer);
@@ -46,7 +47,10 @@ export function productList(index, edits, mayCorrect, onOpen) {
     if (isWanted()) listed = products.map(({ id }) => id);
     if (!products.length && !asked.from) return nothing(asked);
     const items = products.map(row);
-    const toTop = () => rows.element.scrollTo(0, 0) ?? rows.element.scrollIntoView({ block: "nearest" });
+    const toTop = () => {
+      rows.element.scrollTo(0, 0);
+      text.scrollIntoView({ block: "nearest" });
+    };
     return [
       arrowed(el("ol.products", {}, items), items[listed.indexOf(current().product)]),
       pager("page", { from: asked.from, size: PAGE, shown: products.length, more, then: toTop }),
@@ -84,7 +88,7 @@ export function productList(index, edits, mayCorrect, onOpen) {
     const isPossible = ids.length > 1 && ids.length <= MOST_NAMED;
     fill(tray, ids.length > 0 && [
       el("div.row", {},
-        isPossible && button(`Merge ${ids.length} products`, () => edits.merge(ids, () => untick(ids)), {}, ".primary"),
+        isPossible && button(`Merge ${ids.length} products`, () => edits.merge(ids, () => untick(ids), new Map(ticked)), {}, ".primary"),
         ids.length === 1 && muted("Tick another to merge. Ticks survive a new search."),
         ids.length > MOST_NAMED && warning(`At most ${MOST_NAMED} products can be merged at once.`),
         button("Clear", () => untick(ids), {}, ".quiet")),
@@ -99,11 +103,13 @@ export function productList(index, edits, mayCorrect, onOpen) {
     filter = asked.filter ?? "";
     order.value = asked.order === "weakest" ? "weakest" : "size";
     await rows.show({ q: filter, order: order.value, from: skipped("page", PAGE, DEPTH) });
+    const { product } = current();
     for (const each of rows.element.querySelectorAll("li > a")) {
-      const isOpen = each.dataset.key === current().product;
-      each.setAttribute("aria-current", isOpen);
-      if (isOpen) each.scrollIntoView({ block: "nearest" });
+      each.setAttribute("aria-current", each.dataset.key === product);
+      // On a phone the list comes back where the product that was just closed stands.
+      if (product !== opened && each.dataset.key === (product ?? opened)) each.scrollIntoView({ block: product ? "nearest" : "center" });
     }
+    opened = product;
   }
 
   return {

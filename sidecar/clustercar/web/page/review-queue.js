@@ -103,6 +103,7 @@ export function reviewQueue(index, { onChange, onSaved }) {
       const lost = () => batch.filter((entry) => !entry.isUndone);
       state.gained -= lost().length;
       for (const entry of batch) entry.hasFailed = true;
+      if (error.status === 400) error.message = error.message.replace(/verdicts\[0\]: (.)/, (_, first) => first.toUpperCase());
       return reportFailure(notice(), error, () => {
         state.gained += lost().length;
         for (const entry of batch) entry.hasFailed = false;

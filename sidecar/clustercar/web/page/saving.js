@@ -36,28 +36,21 @@ async function persistently(request) {
 }
 
 export function reportFailure(note, error, retry) {
-  const lead = error.isUnsure ? "It is not known whether this was saved. Trying again is safe." : "That did not work.";
+  const lead = error.isUnsure && "It is not known whether this was saved. Trying again is safe.";
   note.failed(lead, error, (error.isUnsure || [401, 409, 429].includes(error.status)) && retry);
 }
 
 /**
  * One write with its notice. A second with the same `key` is ignored while the first is under way.
- * `request` gets an id that stays the same on every try, and `then` its reply and the notice.
+ * `request` gets an id that stays the same on every try, and `onSaved` its reply and the notice.
  */
-export async function save({ key, doing, request, then }, id = randomId()) {
-  if (pending.has(key)) return;
-  pending.add(key);
+export async function save(write, id = randomId()) {
+  if (pending.has(write.key)) return;
+  pending.add(write.key);
   const note = notice();
-  note.working(doing);
-  let reply;
-  try {
-    reply = await inTurn(() => request(id));
-  } catch (error) {
-    reportFailure(note, error, () => save({ key, doing, request, then }, id));
-  }
-  try {
-    if (reply) await then(reply, note);
-  } finally {
-    pending.delete(key);
-  }
+  note.working(write.doing);
+  await inTurn(() => write.request(id)).then((reply) => write.onSaved(reply, note), (error) => {
+    reportFailure(note, error, () => save(write, id));
+    if ([400, 404].includes(error.status)) write.onRefusal?.();
+  }).finally(() => pending.delete(write.key));
 }

@@ -20,7 +20,8 @@ function fieldsIn(text, types) {
 
 const spelt = (fields) => fields.map((field) => field.replaceAll(",", "\\,")).join(",") || ",";
 
-export function searchForm(index, about) {
+/** `onRepeat` is called when the same search is asked for again. */
+export function searchForm(index, about, onRepeat) {
   const usual = about.settings?.fields ?? about.suggested_fields;
   const query = el("input.grow", { type: "search", maxlength: 10_000, "aria-label": "Query", placeholder: `Search ${index}`, "data-shortcut": "/" });
   const [summary, ticks] = [el("summary"), el("div.ticks")];
@@ -31,7 +32,9 @@ export function searchForm(index, about) {
   let shownQuery;
 
   function submit(changes = {}) {
+    const before = location.search;
     change({ q: query.value.trim(), ...changes, group: null, subgroup: null, page: null });
+    if (location.search === before) onRepeat();
   }
 
   /** The search that the address asks for. `window` is left out unless it was chosen. */

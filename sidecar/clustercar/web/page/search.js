@@ -18,7 +18,7 @@ const keyOf = (hit) => JSON.stringify([hit._index, hit._id]);
 const quoted = (names) => names.map((name) => `“${name}”`).join(", ");
 
 export function searchView(index, about) {
-  const asking = searchForm(index, about);
+  const asking = searchForm(index, about, () => results.reload());
   let found;
   const results = panel(el("div.stack"), async (asked, isWanted) => {
     found = undefined;
@@ -67,12 +67,12 @@ function remarksOn(index, { types }, { fields }, reply) {
   ];
 }
 
-function groupsOf({ groups, ungrouped }) {
+function groupsOf({ groups, ungrouped }, query) {
   const prepared = (group, style) => ({
     ...group,
     style,
     keys: new Set(group.hits.map(keyOf)),
-    sought: soughtFor(group.phrases, style),
+    sought: soughtFor(group.phrases, style, query),
     groups: (group.groups ?? []).map((part) => prepared(part, style)),
   });
   const byIndex = [...Map.groupBy(ungrouped, (hit) => hit._index)];
@@ -82,7 +82,7 @@ function groupsOf({ groups, ungrouped }) {
 }
 
 function resultsOf(index, asked, first) {
-  const groups = groupsOf(first.clusters);
+  const groups = groupsOf(first.clusters, asked.text);
   const side = card("Groups", ".side");
   const hits = panel(card("Hits"), hitsPage);
   const addressOf = (group, part) => ({ group: group?.label, subgroup: part?.label, page: null });

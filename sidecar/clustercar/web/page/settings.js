@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { controlFor } from "./controls.js";
-import { button, el, form, muted } from "./dom.js";
+import { button, el, empty, form, muted } from "./dom.js";
 import { labelOf } from "./labels.js";
 
 const USUAL = /^(fields|(merchant|identifier|brand|description|price|currency|vector)_field|granularity|language)$/;
@@ -16,6 +16,7 @@ const TOPIC_DEFAULTS = { granularity: 1, vector_field: "" };
 
 export async function settingsForm(index, kind, runner) {
   const [setup, { languages }] = await Promise.all([get("setup", { index, job: kind }), kind === "topics" ? get("languages") : {}]);
+  if (!setup.fields.length) return empty("This index is empty", "Fill it first, so that there are fields to choose from.");
   const values = setup.stored ?? setup.guess;
   const entry = (setting) => ({ ...setting, ...controlFor(setting, values[setting.name], { ...setup, languages }) });
   const settings = setup.settings.map(entry);
@@ -41,11 +42,12 @@ export async function settingsForm(index, kind, runner) {
 
   function row({ name, help, element: control }) {
     const label = name === "fields" ? (kind === "topics" ? "Text" : "Title") : labelOf(name);
+    const saysNoMore = help.toLowerCase() === `the ${label.toLowerCase()}`;
     return el("div.setting", {},
       el("div", {},
         el("label", { for: `setting-${name}` }, label),
         !setup.stored && setup.guess[name] && el("span.tag", {}, "guessed"),
-        el("p.muted", {}, help.replaceAll("`", "").replace(", in TOML", ", as a JSON list"))),
+        !saysNoMore && el("p.muted", {}, help.replaceAll("`", "").replace(", in TOML", ", as a JSON list"))),
       control);
   }
 

@@ -5,10 +5,11 @@ import { post, search } from "./api.js";
 import { button, card, count, el, empty, fill, form, heading, muted, warning } from "./dom.js";
 import { hitRow } from "./hit.js";
 import { panel } from "./loading.js";
-import { passage, soughtFor } from "./marks.js";
+import { soughtFor } from "./marks.js";
 import { save } from "./saving.js";
 
 const PAGE = 10;
+const MOST_TYPICAL = 5;
 const DEPTH = 10_000;
 
 export function topicDetail(index, about, onChange) {
@@ -24,7 +25,7 @@ export function topicDetail(index, about, onChange) {
       key: JSON.stringify([index, route, body]),
       doing: "Saving…",
       request: () => post(`topics/${route}`, { index, ...body }),
-      async then({ written, deferred }, note) {
+      async onSaved({ written, deferred }, note) {
         const effect = deferred ? "The documents show it after the next copy." : `${count(written, "document")} changed.`;
         note.done(`${told} ${effect}`, undo);
         await onChange();
@@ -60,22 +61,30 @@ export function topicDetail(index, about, onChange) {
       merged.length > 0 && button(`Unmerge ${count(merged.length + 1, "topic")}`, unmerge, {}, ".quiet"));
   }
 
-  async function documentsPage({ id, field, fields, size, from }) {
+  async function documentsPage({ id, field, fields, size, from, typical }) {
     if (!id) return null;
-    const body = { query: { term: { [field]: id } }, from, size: PAGE, _source: false, fields };
-    const { hits } = (await search(index, body)).hits;
+    const find = async (query, paging) => (await search(index, { query, ...paging, _source: false, fields })).hits.hits;
+    const [members, named] = [{ term: { [field]: id } }, { ids: { values: typical } }];
+    const [best, others] = await Promise.all([
+      typical.length && !from ? find({ bool: { filter: [members, named] } }) : [],
+      find({ bool: { filter: members, must_not: named } }, { from, size: PAGE }),
+    ]);
+    const listed = (title, hits) => hits.length > 0 && [
+      el("h3.section", {}, title),
+      el("ol.hits", { "aria-label": title }, hits.map((hit) => hitRow(index, hit, fields, { sought }))),
+    ];
     const then = () => documents.element.scrollIntoView();
+    const total = size - typical.length;
     return [
-      el("h3.section", {}, "Documents"),
-      el("ol.hits", {}, hits.map((hit) => hitRow(index, hit, fields, { sought }))),
-      pager("page", { from, size: PAGE, shown: hits.length, total: size, more: from + PAGE < Math.min(size, DEPTH), then }),
+      listed("Typical documents", best.sort((a, b) => typical.indexOf(a._id) - typical.indexOf(b._id))),
+      listed(typical.length ? "Other documents" : "Documents", others),
+      pager("page", { from, size: PAGE, shown: others.length, total, more: from + PAGE < Math.min(total, DEPTH), then }),
     ];
   }
 
   function describe(topic, { parents, settings }) {
     const isParent = Boolean(topic.topics);
     const parent = isParent ? topic : parents.find(({ id }) => id === topic.parent_id);
-    const typical = isParent ? topic.topics.flatMap((each) => each.typical.slice(0, 1)).slice(0, 5) : topic.typical;
     const hasKin = !isParent && (parent.topics.length > 1 || parent.label !== topic.label);
     sought = soughtFor([topic.label, ...(topic.phrases ?? [])], parent.style);
     return [
@@ -83,9 +92,6 @@ export function topicDetail(index, about, onChange) {
         hasKin && muted("under ", step({ topic: parent.id, page: null }, {}, parent.label))),
       topic.phrases?.length > 0 && el("p.muted", {}, topic.phrases.join(" · ")),
       settings && el("div.editing", {}, renaming(topic), !isParent && merging(topic, parents)),
-      typical.length > 0 && el("div", {},
-        el("h3.section", {}, "Typical documents"),
-        el("ul.hits", { "aria-label": "Typical documents" }, typical.map(({ text }) => el("li", {}, passage("div", text, sought))))),
     ];
   }
 
@@ -100,6 +106,8 @@ export function topicDetail(index, about, onChange) {
     return documents.show(topic ? {
       id: topic.id,
       size: topic.size,
+      label: topic.label,
+      typical: (topic.topics?.flatMap((each) => each.typical.slice(0, 1)).slice(0, MOST_TYPICAL) ?? topic.typical).map(({ id }) => id),
       field: `clustercar.topic.${topic.topics ? "parent_id" : "id"}`,
       fields: listing.settings?.fields ?? about.suggested_fields,
       from: skipped("page", PAGE, DEPTH),

@@ -22,7 +22,7 @@ test: .venv/development ## The suite, on a local OpenSearch 3 that it starts
 		$(BIN)/python -c "from clustercar.offers.warming import warm_matcher; warm_matcher()"; wait
 	$(PARALLEL) -m "not (page or install or nodes or $(NOT_OPENSEARCH))"
 
-test-page: .venv/development ## The built-in page; needs chromium on PATH
+test-page: .venv/development ## The built-in page, also with security on; needs chromium on PATH, and Maven
 	$(PYTEST) -m "page and not nodes"
 
 test-install: .venv/development ## Both jobs after an install from a wheel and from git
@@ -32,7 +32,7 @@ test-opensearch2: .venv/development ## The engine's tests on OpenSearch 2.19
 	$(PARALLEL) --engine opensearch2 -m "engine and not (page or install or nodes or $(NOT_OPENSEARCH))"
 
 test-elasticsearch: .venv/development ## The same on Elasticsearch 8.19, and with security on; needs Maven
-	$(PARALLEL) --engine elasticsearch -m "(security or engine and not (page or install or modules or java or elasticsearch9)) and not nodes"
+	$(PARALLEL) --engine elasticsearch -m "(security or engine and not (page or install or modules or java or elasticsearch9)) and not (page or nodes)"
 
 test-elasticsearch9: .venv/development ## The same on Elasticsearch 9.5, and the Java client; needs Maven
 	$(PARALLEL) --engine elasticsearch9 -m "engine and not (page or install or nodes or modules or security)"

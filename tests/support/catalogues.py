@@ -28,3 +28,17 @@ def product_ids(engine, name):
     return {
         hit["_id"]: hit["_source"].get("clustercar", {}).get("id") for hit in hits(engine, name)
     }
+
+
+def doubtful_offers(lines=12):
+    """In each line, titles that leave out or add words, so that many pairs are in doubt."""
+    endings = ("kettle 1.7 l", "kettle steel", "Pro kettle", "")
+    return {
+        f"{line}-{number}": {
+            "title": f"Orla K{210 + 17 * line} {ending}".strip(),
+            "shop": ("north", "south", "west", "east")[number],
+            "price": 30 + line + 4 * number,
+        }
+        for line in range(lines)
+        for number, ending in enumerate(endings)
+    }

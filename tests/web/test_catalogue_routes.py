@@ -71,7 +71,7 @@ def test_corrections_take_effect_resolve_and_are_undone(sidecar, engine, cluster
 
 def reads(index, product):
     """Every route that reads, as (method, path, body)."""
-    simple = ("fields", "catalogue", "products", "corrections", "jobs")
+    simple = ("fields", "catalogue", "products", "corrections", "jobs", "setup")
     return [
         *(("GET", route(name, index=index), None) for name in simple),
         ("GET", route("offers", index=index, product=product), None),
@@ -119,7 +119,9 @@ def test_a_caller_who_may_read_only_the_offers_can_browse(proxied, engine, shop)
     found = proxied.json(
         "GET", route("offers", index=shop, product=product_ids(engine, shop)["large"])
     )
-    assert [offer["fields"] for offer in found["offers"]] == [{"title": ["Zenta M30 256GB"]}]
+    assert [offer["fields"] for offer in found["offers"]] == [
+        {"title": ["Zenta M30 256GB"], "shop": ["west"], "price": [259]}
+    ]
 
 
 def test_an_index_that_is_not_clustered_says_so(sidecar, engine, own_name):

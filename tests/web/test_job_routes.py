@@ -121,13 +121,24 @@ def test_a_job_that_has_fallen_silent_has_failed(sidecar, engine, own_name):
         ({"fields": ["titel"]}, "titel"),
         ({"in_place": False}, "_version"),
         ({"similarity": "cosine"}, "cosine"),
-        ({"alias": "live"}, "needs --into"),
+        ({"alias": "live"}, "`alias` switches an alias to the copy, so it needs `into`."),
     ],
 )
 def test_a_bad_order_is_refused_before_any_write(proxied, engine, own_name, more, named):
     index = unclustered_catalogue(engine, own_name())
     assert named in proxied.refusal("POST", JOBS, order(index, **more))
     assert not [r.path for r in proxied.proxy.requests if "_bulk" in r.path or r.method == "PUT"]
+
+
+def test_a_results_titles_are_only_for_a_caller_who_sees_every_offer(proxied, engine, own_name):
+    store = Store(engine, unclustered_catalogue(engine, own_name()))
+    store.create()
+    result = {"moved": 1, "moves": [{"title": "Zenta M30"}]}
+    store.put(RECORD, "1", {"id": f"{store.source}:1", "status": "done", "result": result})
+    assert proxied.json("GET", f"{JOBS}/{store.source}:1")["result"] == result
+    hiding = (400, {"error": "cannot be profiled if document level security is enabled"})
+    proxied.proxy.intercept = lambda request: hiding if b'"profile"' in request.body else None
+    assert proxied.json("GET", f"{JOBS}/{store.source}:1")["result"] == {"moved": 1, "moves": []}
 
 
 def test_an_unknown_job_is_not_found(sidecar, engine, own_name):

@@ -1,4 +1,7 @@
 import re
+from importlib.resources import files
+
+FILES = files("clustercar.web") / "page"
 
 
 def test_every_file_that_the_page_names_is_served_under_a_strict_policy(sidecar):
@@ -10,8 +13,8 @@ def test_every_file_that_the_page_names_is_served_under_a_strict_policy(sidecar)
         seen.add(name := waiting.pop())
         reply = sidecar.request("GET", f"/_clustercar/ui/{name}")
         assert reply.status == 200, name
-        waiting |= set(re.findall(r'from "\./([^"]+)"', reply.data.decode())) - seen
-    assert {"main.js", "treemap.js", "base.css"} <= seen
+        waiting |= set(re.findall(r'(?:from|import) "\./([^"]+)"', reply.data.decode())) - seen
+    assert seen == {file.name for file in FILES.iterdir()} - {"index.html"}
 
 
 def test_a_trailing_slash_leads_to_the_page(sidecar):

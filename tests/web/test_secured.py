@@ -16,7 +16,7 @@ OWNER, OUTSIDER = ("Basic " + b64encode(pair).decode() for pair in (b"owner:one"
 # What the index holds; of that, the last ones are only in offers that the alias hides.
 HIDDEN = ("256gb", "electric", "south", "west")
 CONTENTS = ("norvik", "brasko", "zenta", "north", *HIDDEN)
-WITHOUT_AN_INDEX = {"health", "ready", "metrics", "openapi.json", "ui", "indices"}
+WITHOUT_AN_INDEX = {"health", "ready", "metrics", "openapi.json", "ui", "indices", "languages"}
 
 
 def refusal(status):
@@ -74,6 +74,9 @@ def reads(index, product):
             name: own(name)
             for name in ("fields", "catalogue", "products", "corrections", "jobs", "topics")
         },
+        "setup": own("setup"),
+        "latest corrections": own("corrections", size=5),
+        "found products": own("products", q="m30"),
         "offers": own("offers", product=product),
         "resolve": own("resolve", id=product),
         "explain": own("explain", id="k1"),
@@ -89,6 +92,9 @@ def others(index):
         "merge": post("merge", id="small", other="large"),
         "review": ("GET", f"/_clustercar/review?index={index}", None),
         "verdicts": post("review", verdicts=[{"id": "k1", "other_id": "t1", "verdict": "same"}]),
+        "review/claim": post("review/claim", reviewer="a"),
+        "review/progress": ("GET", f"/_clustercar/review/progress?index={index}", None),
+        "mark": post("mark", product="a"),
         "topics/rename": post("topics/rename", id="a", label="b"),
         "topics/merge": post("topics/merge", id="a", other="b"),
         "topics/unmerge": post("topics/unmerge", id="a"),

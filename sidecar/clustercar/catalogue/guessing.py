@@ -28,13 +28,13 @@ def named(columns: Collection[str], *patterns: str) -> str | None:
 
 def recipe_by_names(columns: Collection[str], titles: tuple[str, ...], price: str | None) -> Recipe:
     barcode = named(columns, "(gtin|ean|upc|isbn)s?[0-9]*", "(variant)?barcode")
+    part_number = named(columns, "mpn|hans?|partnumber")
     description = named(columns, "description|bodyhtml")
     parted = currency_field(price) if price and currency_field(price) in columns else None
     return Recipe(
         titles,
         merchant_field=named(columns, "(merchant|shop|seller|store|retailer)(id|name)?"),
-        identifier_field=tuple(filter(None, (barcode, named(columns, "mpn|hans?|partnumber"))))
-        or None,
+        identifier_field=tuple(filter(None, (barcode, part_number))) or None,
         brand_field=named(columns, "brand(name)?|manufacturer|vendor"),
         description_field=None if description in titles else description,
         currency_field=named(columns, "(price)?currency(code)?") or parted,

@@ -1,5 +1,6 @@
 import pytest
 
+from clustercar.engine.samples import field_types, text_fields
 from clustercar.errors import NotFoundError
 from clustercar.search.products import browse
 from tests.support.indices import create_index
@@ -35,7 +36,8 @@ def filtered(engine, shop, module_name):
 
 
 def listed(engine, index, order, start=0, size=10, text=""):
-    page = browse.list_products(engine, index, order, start, size, text, ["title"])
+    only = browse.find_products(engine, index, text, ["title"])[0] if text else None
+    page = browse.list_products(engine, index, order, start, size, only)
     return [(p["label"], p["offers"], p["weakest_score"]) for p in page["products"]], page["more"]
 
 
@@ -88,4 +90,44 @@ def test_an_index_that_was_never_clustered_has_no_products(engine, own_name):
 
 
 def test_text_fields_leave_out_their_own_variants(engine, shop):
-    assert browse.text_fields(engine, shop) == ["title"]
+    assert text_fields(field_types(engine, shop)) == ["title"]
+
+
+@pytest.fixture(scope="module")
+def codes(engine, module_name):
+    titles = {
+        "fused": "Canora SX730 HS 64GB",
+        "spaced": "Canora SX 730 64 GB",
+        "dashed": "Canora SX-730HS 1,5l",
+        "longer": "Canora SX7300 164GB",
+        "apart": "Zenta 64 MP 128 GB",
+    }
+    offers = {f"offer/{name}": offer(name) | {"title": title} for name, title in titles.items()}
+    return create_index(engine, module_name("codes"), MAPPING, offers)
+
+
+@pytest.mark.parametrize(
+    ("text", "products"),
+    [
+        ("sx 730", "dashed fused spaced"),
+        ("SX730", "dashed fused spaced"),
+        ("sx 730 hs", "dashed fused"),
+        ("64 gb", "fused spaced"),
+        ("64gb", "fused spaced"),
+        ("zenta 64 gb", "apart"),
+        ("1.5 l", "dashed"),
+        ("x73", "dashed fused longer spaced"),
+        ("zent", "apart"),
+        ("offer/longer", "longer"),
+        ("{index}/offer/apart", "apart"),
+        ("fused", "fused"),
+        (".*", ""),
+    ],
+)
+def test_a_product_is_found_however_its_code_is_spelt(engine, codes, text, products):
+    found, _ = browse.find_products(engine, codes, text.format(index=codes), ["title"])
+    assert sorted(found) == products.split()
+
+
+def test_a_search_under_weakest_first_finds_a_product_of_one_offer(engine, shop):
+    assert listed(engine, shop, "weakest", text="iron")[0] == [("Iron", 1, 1)]

@@ -25,7 +25,7 @@ def visit(browser, sidecar):
 
     def open_page(server=sidecar, width=1360, **parameters):
         page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 900})
+        page.set_viewport_size({"width": width, "height": 800})
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
         page.on("request", lambda sent: sent.url.startswith(server.url) or faults.append(sent.url))

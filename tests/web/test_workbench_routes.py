@@ -1,5 +1,6 @@
 """The routes by which people work through a catalogue. Each test leaves it as it found it."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
@@ -79,6 +80,16 @@ def test_several_products_are_merged_and_parted_as_one_correction(desk, engine, 
 
 def test_nothing_is_merged_if_one_product_is_gone(desk, ids):
     assert "'gone'" in desk.refusal("merge", 404, id="small", other=["large", "gone"])
+
+
+def test_nothing_is_merged_if_a_step_cannot_be_stored(desk, proxied, ids):
+    def refuse_the_first_step(request):
+        is_first = re.search(rb'"_id":"correction:\w+"', request.body)
+        return (400, {"error": "no room", "status": 400}) if is_first else None
+
+    proxied.proxy.intercept = refuse_the_first_step
+    body = {"index": desk.index, "id": "small", "other": ["large", "t1"]}
+    assert proxied.json("POST", "/_clustercar/merge", body, status=400)["error"] == "no room"
 
 
 @pytest.mark.parametrize("offers", [["k2", "k3"], ["k1", "k2", "k3"]])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from clustercar.catalogue.indices import summary_index
@@ -19,7 +19,7 @@ from clustercar.catalogue.report import Report
 from clustercar.catalogue.run.partition import commit_and_write
 from clustercar.catalogue.run.plan import RunPlan
 from clustercar.catalogue.state.catalogue import Catalogue
-from clustercar.catalogue.state.corrections import CORRECTION, Correction
+from clustercar.catalogue.state.corrections import Correction, save_steps
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.ledgers import StoredLedger
 from clustercar.catalogue.state.reviews import Decisions, Review
@@ -154,7 +154,7 @@ def save_decision(engine: Engine, view: View, decision: list[Correction] | Revie
         if isinstance(decision, Review):
             decision.save(store)
         else:
-            store.put_many(CORRECTION, ((step.id, asdict(step)) for step in decision))
+            save_steps(store, decision)
 
     catalogue = view.clustered
     save(CatalogueStore(engine, catalogue.source))

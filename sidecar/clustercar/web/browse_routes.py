@@ -17,7 +17,6 @@ from clustercar.engine.errors import RefusalError
 from clustercar.engine.samples import field_types, sampled_fields, text_fields
 from clustercar.engine.scan import search
 from clustercar.errors import MappingError, NotFoundError
-from clustercar.names import PRODUCT_ID, TOPIC_ID
 from clustercar.search.products import browse
 from clustercar.text.languages import known_languages
 from clustercar.web.arguments import Arguments, Name, from_query, query_of
@@ -72,8 +71,7 @@ def fields() -> Response:
             "text_fields": list(texts),
             "types": types,
             "suggested_fields": guessed_texts(sampled_fields(engine, index, texts)),
-            "has_products": PRODUCT_ID in types,
-            "has_topics": TOPIC_ID in types,
+            "has_products": browse.has_products(engine, index),
             "only_browses": view is None,
             "settings": view.catalogue.recipe.to_json() if view and view.catalogue else None,
         }

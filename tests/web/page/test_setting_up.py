@@ -2,6 +2,7 @@ from threading import Event
 
 from playwright.sync_api import expect
 
+from clustercar.names import PRODUCT_FIELDS
 from tests.support.catalogues import OFFERS, product_ids
 from tests.support.indices import create_index
 from tests.web.page.helpers import (
@@ -61,6 +62,15 @@ def test_a_first_run_from_guesses_and_a_later_change(visit, proxied, engine, own
     expect(offers(page).filter(has_text="south")).to_be_visible(timeout=COMPILING)
     expect(offers(page).filter(has_text="39")).to_have_count(0)
     expect(card).to_contain_text("found 4 products")
+
+
+def test_products_whose_settings_are_lost_can_still_be_browsed(visit, engine, own_name):
+    ours = {"clustercar": {"id": "a1", "label": "Kettle", "score": 1}}
+    mapping = {"clustercar": {"properties": PRODUCT_FIELDS}}
+    page = visit(index=create_index(engine, own_name(), mapping, {"1": OFFERS["k1"] | ours}))
+    expect(offers(page)).to_contain_text(["Norvik K200 kettle"])
+    expect(page.get_by_role("link", name="Settings")).to_be_visible()
+    expect(button(page, "Run again")).to_have_count(0)
 
 
 def test_an_empty_index_says_so(visit, engine, own_name):

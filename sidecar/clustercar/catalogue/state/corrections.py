@@ -55,6 +55,14 @@ def decision_id(request_id: str | None) -> str:
     return sha256((request_id or uuid4().hex).encode(errors="replace")).hexdigest()[:12]
 
 
+def save_steps(store: Store, steps: list[Correction]) -> None:
+    """The first comes last, since the others count only once it is there."""
+    store.put_many(CORRECTION, ((step.id, asdict(step)) for step in steps[1:]))
+    steps[0].save(store)
+
+
 def load_corrections(store: Store) -> list[Correction]:
-    found = msgspec.convert(list(store.all(CORRECTION).values()), list[Correction])
+    stored = store.all(CORRECTION)
+    steps = msgspec.convert(list(stored.values()), list[Correction])
+    found = (step for step in steps if step.batch in stored)
     return sorted(found, key=lambda correction: (correction.sequence, correction.id))

@@ -29,6 +29,7 @@ DEPTH = 1_000
 
 _SIZE_STEPS = (1, 2, 3, 4, 6, 11, 21, 51, 101)
 _RESULT_WINDOW = re.compile(r"Result window is too large\D*(\d+)")
+_BACKING_INDEX = re.compile(r"^\.ds-(.+?)(?:-\d{4}\.\d\d\.\d\d)?-\d{6}$")
 _LABELS: Json = {"terms": {"field": PRODUCT_LABEL, "size": 1, "execution_hint": "map"}}
 
 
@@ -37,8 +38,14 @@ def index_names(engine: Engine) -> list[str]:
     found = engine.call("GET", "/_resolve/index/*", allow=[403])
     names = [item["name"] for kind in kinds for item in found.get(kind, ())]
     if not names:  # A role that may only read is shown its indices here.
-        names = engine.call("GET", "/*/_field_caps", params={"fields": "_id"})["indices"]
+        readable = engine.call("GET", "/*/_field_caps", params={"fields": "_id"})["indices"]
+        names = list({_BACKING_INDEX.sub(r"\1", name) for name in readable})
     return sorted(name for name in names if not name.startswith("."))[:DEPTH]
+
+
+def has_products(engine: Engine, index: str) -> bool:
+    body = {"query": CLUSTERED, "size": 0, "terminate_after": 1}
+    return bool(search(engine, index, body)["hits"]["total"]["value"])
 
 
 def overview(engine: Engine, index: str, sample: int = SAMPLE) -> Json:

@@ -37,7 +37,9 @@ export function clusteringCard(index, kind, onWritten) {
   }
 
   /** Says whether the card is open, as it always is before the first run. */
-  function sync({ hasRun, mayRun }) {
+  function sync({ hasResult, hasSettings, mayRun }) {
+    const hasRun = hasResult || hasSettings;
+    again.hidden = !hasSettings;
     isOpen = mayRun && (!hasRun || current().settings === "open");
     if (isOpen) settings.show(runs);
     if (layout === String([isOpen, hasRun, mayRun])) return isOpen;

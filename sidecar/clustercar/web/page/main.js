@@ -91,6 +91,7 @@ function restart() {
 byId("choose").addEventListener("submit", (event) => {
   event.preventDefault();
   go({ view: current().view, index: byId("index").value.trim() });
+  main.focus({ preventScroll: true });
 });
 byId("index").addEventListener("focus", () => indexNames ?? listIndices());
 attendToAccount(() => {

@@ -27,7 +27,7 @@ export function productsView(index, about) {
 
   async function sync() {
     const { product, list: listed } = current();
-    workspace.hidden = clustering.sync({ hasRun: mayCorrect(), mayRun: !about.only_browses });
+    workspace.hidden = clustering.sync({ hasResult: about.has_products, hasSettings: mayCorrect(), mayRun: !about.only_browses });
     content.classList.toggle("has-detail", Boolean(product) && !workspace.hidden);
     content.classList.toggle("has-panes", !workspace.hidden);
     counts.show(index);

@@ -40,8 +40,8 @@ export function topicsView(index, about) {
     clustering.element.hidden = workspace.hidden = !listing;
     if (!listing) return undefined;
     const { parents, topics, settings } = listing;
-    const mayRun = Boolean(settings) || !(about.only_browses || topics.length);
-    workspace.hidden = clustering.sync({ hasRun: Boolean(settings), mayRun });
+    const hasSettings = Boolean(settings);
+    workspace.hidden = clustering.sync({ hasResult: topics.length > 0, hasSettings, mayRun: hasSettings || !about.only_browses });
     const wanted = current().topic;
     const chosen = [...parents, ...topics].find(({ id, merged }) => id === wanted || merged?.includes(wanted));
     content.classList.toggle("has-detail", Boolean(wanted) && !workspace.hidden);

@@ -175,6 +175,18 @@ def test_a_verdict_is_stored_once_counted_and_taken_back(doubts):
     assert (pair["id"], pair["other_id"]) in doubts.claim("eve", 2)
 
 
+def test_spot_checks_correct_the_models_own_precision(doubts):
+    before = doubts.get("review/progress")
+    pairs = doubts.post("review/claim", reviewer="fay", count=50)["pairs"]
+    checks = [pair | {"verdict": "different"} for pair in pairs if pair["probability"] is None]
+    assert checks and all(pair["same_product"] for pair in checks)
+    batch = doubts.post("review", verdicts=checks)["id"]
+    after = doubts.get("review/progress")
+    assert (before["spot_checks"], after["spot_checks"]) == (0, len(checks))
+    assert after["precision"] <= 3 / (3 + len(checks)) < before["precision"]
+    doubts.undo(batch)
+
+
 def test_a_name_that_hides_offers_cannot_review_or_mark(north, ids):
     assert "other offers too" in north.refusal("review/claim", reviewer="ann")
     assert "other offers too" in north.refusal("mark", product=ids["k1"])

@@ -17,6 +17,7 @@ from clustercar.engine.scan import hits_with_ids
 from clustercar.engine.source import values_at
 from clustercar.errors import InputError
 from clustercar.jobs.changes.partitions import Partition
+from clustercar.jobs.changes.ragged import Places
 from clustercar.jobs.state.snapshots import partition_notes
 from clustercar.jobs.writing import checks
 from clustercar.offers.learn.questions import questions
@@ -98,16 +99,47 @@ def _of_partition(
     if len(visible.rows) < 2:
         return []
     thresholds = view.clustered.recipe.settings.thresholds
-    ruled, keys = rulings_among(visible, partition, decisions), visible.ledger.rows.key
-    found = []
-    for each in questions(matcher_of(view, visible), visible.clustering, thresholds, ruled, count):
-        places = [each.row, each.other_row]
-        pair = described_pair(view, visible, places, each.probability)
-        found.append(Doubt(each.worth, partition, keys[visible.rows[places]].tolist(), pair))
+    ruled = rulings_among(visible, partition, decisions)
+    asked = questions(matcher_of(view, visible), visible.clustering, thresholds, ruled, count)
+    return [
+        _doubt(view, partition, visible, [each.row, each.other_row], each.probability, each.worth)
+        for each in asked
+    ]
+
+
+def spot_checks(
+    view: View, partition: Partition, visible: Visible, sample: Places, count: int, seed: int
+) -> list[Doubt]:
+    """Of the pairs that share a product, any is as likely as another, so verdicts on them measure
+    precision. `sample` is a fair one of the offers. The worthiest of several partitions are too.
+    """
+    chance, cluster = np.random.default_rng(seed), visible.clustering.cluster
+    fellows = np.bincount(cluster)[cluster[sample]] - 1
+    sample, fellows = sample[fellows > 0], fellows[fellows > 0]
+    waits, found = chance.exponential(size=len(sample)) / fellows, []
+    for number in np.argsort(waits)[:count].tolist():
+        place = int(sample[number])
+        others = np.setdiff1d(np.flatnonzero(cluster == cluster[place]), place)
+        places = [place, int(chance.choice(others))]
+        found.append(_doubt(view, partition, visible, places, None, -float(waits[number])))
     return found
 
 
-def described_pair(view: View, visible: Visible, places: list[int], probability: float) -> Json:
+def _doubt(
+    view: View,
+    partition: Partition,
+    visible: Visible,
+    places: list[int],
+    probability: float | None,
+    worth: float,
+) -> Doubt:
+    keys = visible.ledger.rows.key[visible.rows[places]].tolist()
+    return Doubt(worth, partition, keys, described_pair(view, visible, places, probability))
+
+
+def described_pair(
+    view: View, visible: Visible, places: list[int], probability: float | None
+) -> Json:
     cluster = visible.clustering.cluster
 
     def with_fellows(place: int) -> Json:
@@ -122,7 +154,7 @@ def described_pair(view: View, visible: Visible, places: list[int], probability:
     return {
         "id": name(offer),
         "other_id": name(other),
-        "probability": round(probability, 3),
+        "probability": probability and round(probability, 3),
         "same_product": offer["product"]["id"] == other["product"]["id"],
         "offer": offer,
         "other": other,

@@ -9,25 +9,30 @@ import numpy as np
 
 from clustercar.catalogue.asking import (
     DEFAULT_QUESTIONS,
+    Doubt,
     add_fields,
     described_pair,
     doubts,
     reviewable,
+    spot_checks,
 )
 from clustercar.catalogue.guessing import columns_to_show
 from clustercar.catalogue.ledger.segments import SegmentedLedger
 from clustercar.catalogue.lookup import partition_with
 from clustercar.catalogue.state.formats import CatalogueStore
-from clustercar.catalogue.state.questions import Question, Queue
+from clustercar.catalogue.state.questions import Question, Queue, SpotCheck
 from clustercar.catalogue.state.reviews import Decisions
 from clustercar.catalogue.state.views import View
 from clustercar.catalogue.visible import Visible, answered, around_a_sample
 from clustercar.engine.client import Engine, Json
 from clustercar.errors import BusyError
-from clustercar.jobs.changes.keys import Keys, stable_hash
+from clustercar.jobs.changes.keys import Keys
+from clustercar.jobs.changes.partitions import Partition
 
 LEASE_SECONDS, MAX_CLAIMED = 600, 50
 _SAMPLE, _ATTEMPTS, _SKIPS_KEPT = 2_000, 8, 500
+_RUN, _CHECKS_KEPT = 3, 1_000
+"""So many doubts come before each spot check, and so many of those count for the precision."""
 
 
 def claim(
@@ -53,10 +58,7 @@ class _Desk:
     def __init__(self, engine: Engine, view: View, decisions: Decisions, reviewer: str) -> None:
         self._engine, self._view, self._decisions = engine, view, decisions
         self._reviewer, self._now = reviewer, time.time()
-        self._judged = {
-            frozenset(stable_hash(x.index, x.routing, x.id) for x in (each.offer, each.other))
-            for each in decisions.judged
-        }
+        self._judged = {each.keys for each in decisions.judged}
         self._pairs: dict[frozenset[int], Json | None] = {}
         """As each stands today; None for one that is no question any more."""
 
@@ -75,6 +77,10 @@ class _Desk:
             elif each.reviewer == self._reviewer and frozenset(each.keys) not in self._judged:
                 # A judged one stays with its reviewer, who may undo the verdict.
                 each.reviewer = ""
+        noted = {frozenset(each.keys) for each in queue.spot_checks}
+        new = [x.keys for x in lent if x.probability is None and frozenset(x.keys) not in noted]
+        checks = queue.spot_checks + [SpotCheck(keys, queue.epoch) for keys in new]
+        queue.spot_checks = checks[-_CHECKS_KEPT:]
         return [pair for each in lent if (pair := self._pairs[frozenset(each.keys)])]
 
     def _open(self, queue: Queue, count: int) -> list[Question]:
@@ -101,21 +107,34 @@ class _Desk:
         kept = held + skipped[-_SKIPS_KEPT:]
         unanswered = [each for each in kept if frozenset(each.keys) not in self._judged]
         wanted = max(count, DEFAULT_QUESTIONS) + len(unanswered)
-        look_at = partial(around_a_sample, size=_SAMPLE, seed=queue.draws)
         # Other offers of the same two products would be the same question.
         asked = {frozenset(each.products) for each in unanswered}
         asked_of = {frozenset(each.keys) for each in kept}
-        for doubt in doubts(
-            self._engine, self._view, self._decisions, wanted, queue.draws, look_at
-        ):
+        for doubt in self._drawn(wanted, queue.draws):
             pair, keys = doubt.pair, frozenset(doubt.keys)
             products = [pair[side]["product"]["id"] for side in ("offer", "other")]
             if keys not in asked_of and (pair["same_product"] or frozenset(products) not in asked):
                 names, home = [pair["id"], pair["other_id"]], doubt.partition.value
                 kept.append(Question(home, doubt.keys, names, products, pair["probability"]))
                 self._pairs[keys] = pair
+                asked_of.add(keys)
         queue.questions, queue.draws = kept, queue.draws + 1
         queue.judged, queue.epoch = len(self._judged), self._view.clustered.epoch
+
+    def _drawn(self, count: int, seed: int) -> list[Doubt]:
+        """The doubts, with a spot check after every few."""
+        checks = list[Doubt]()
+
+        def look_at(engine: Engine, view: View, partition: Partition) -> Visible:
+            visible, sample = around_a_sample(engine, view, partition, _SAMPLE, seed)
+            checks.extend(spot_checks(view, partition, visible, sample, count // _RUN, seed))
+            return visible
+
+        found = doubts(self._engine, self._view, self._decisions, count, seed, look_at)
+        checks.sort(key=lambda each: -each.worth)
+        for number, check in enumerate(checks[: len(found) // _RUN]):
+            found.insert((number + 1) * _RUN + number, check)
+        return found
 
     def _look_at(self, questions: list[Question]) -> None:
         by_partition = defaultdict(list)

@@ -28,6 +28,7 @@ from clustercar.jobs.access import as_shown, hides_fields, is_restricted
 from clustercar.jobs.changes.finding import Changes, are_unchanged, read_again, read_changes
 from clustercar.jobs.changes.keys import Keys, stable_hash
 from clustercar.jobs.changes.partitions import Partition
+from clustercar.jobs.changes.ragged import Places
 from clustercar.jobs.executors.threads import ThreadExecutor
 from clustercar.names import NAMESPACE, PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE
 from clustercar.offers.explanation import Candidate, Explainer
@@ -73,21 +74,23 @@ def every_offer(engine: Engine, view: View, partition: Partition) -> "Visible":
 
 def around_a_sample(
     engine: Engine, view: View, partition: Partition, size: int, seed: int = 0
-) -> "Visible":
-    """The products of about `size` offers and those near them, so the cost has a bound.
+) -> "tuple[Visible, Places]":
+    """The products of `size` offers and those near them, and the places of those offers there.
 
-    It is only for a caller who sees every offer.
+    Its cost has a bound. It is only for a caller who sees every offer.
     """
 
     def concerned(segments: SegmentedLedger) -> Keys:
-        sample = segments.with_keys(sampled(segments.known.keys, size, seed))
+        sample = segments.with_keys(_sampled(segments.known.keys, size, seed))
         return np.append(sample.product, segments.nearest(sample.rows.every_offer))
 
     ledger = answered(engine, view, partition, concerned, lambda visible: visible.ledger)
-    return Visible(engine, view, ledger, with_masters=False)
+    visible = Visible(engine, view, ledger, with_masters=False)
+    keys = ledger.rows.key[visible.rows]
+    return visible, np.flatnonzero(np.isin(keys, _sampled(keys, size, seed)))
 
 
-def sampled(keys: Keys, size: int, seed: int = 0) -> Keys:
+def _sampled(keys: Keys, size: int, seed: int) -> Keys:
     """Keys are hashes, so the lowest are a fair sample, which hardly changes as offers come."""
     shuffled = keys ^ stable_hash(str(seed))
     return keys[np.argpartition(shuffled, size)[:size]] if len(keys) > size else keys

@@ -77,8 +77,9 @@ def sampled_fields(engine: Engine, index: str, types: dict[str, str]) -> list[Sa
 
 def _drawn(engine: Engine, index: str, body: Json) -> list[Json]:
     """Without sequence numbers an index gives its first documents, and without sources none."""
-    by_chance = {"function_score": {"random_score": {"seed": 0, "field": "_seq_no"}}}
-    for query in (by_chance, {"match_all": {}}):
+    by_chance: Json = {"function_score": {"random_score": {"seed": 0, "field": "_seq_no"}}}
+    in_order: Json = {"match_all": {}}
+    for query in (by_chance, in_order):
         try:
             return list(search(engine, index, body | {"query": query})["hits"]["hits"])
         except RefusalError as error:

@@ -42,7 +42,7 @@ def test_one_key_judges_skips_and_undoes(visit, shop, verdicts):
     expect(region(page, "Pair").get_by_role("rowheader")).to_contain_text(
         ["Title", "Price", "Shop"]
     )
-    expect(region(page, "Progress")).to_contain_text(re.compile(r"precision\d+\.\d%"))
+    expect(region(page, "Progress")).to_contain_text(re.compile(r"precision\d+%"))
 
     lose_one_reply(page, "review")
     press("s")

@@ -13,7 +13,8 @@ class Question(msgspec.Struct):
     names: list[str]
     products: list[str]
     """Those that its offers had when it was drawn."""
-    probability: float
+    probability: float | None
+    """None for a spot check."""
     reviewer: str = ""
     until: float = 0
     skipped_by: list[str] = []
@@ -22,10 +23,18 @@ class Question(msgspec.Struct):
         return self.reviewer if now < self.until else ""
 
 
+class SpotCheck(msgspec.Struct, array_like=True):
+    """A pair that was lent for no doubt, but drawn by chance from those that share a product."""
+
+    keys: list[int]
+    epoch: int
+
+
 class Queue(msgspec.Struct):
     """One record, replaced by compare-and-swap, so no two reviewers can take the same pair."""
 
     questions: list[Question] = []
+    spot_checks: list[SpotCheck] = []
     draws: int = 0
     judged: int = 0
     """How many verdicts there were at the last draw."""

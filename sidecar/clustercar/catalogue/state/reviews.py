@@ -35,6 +35,10 @@ class Verdict(msgspec.Struct, array_like=True, frozen=True):
     undone_at: int | None = None
 
     @property
+    def keys(self) -> frozenset[int]:
+        return frozenset(stable_hash(x.index, x.routing, x.id) for x in (self.offer, self.other))
+
+    @property
     def has_joined(self) -> bool:
         return self.same and self.offer.product != self.other.product
 

@@ -8,8 +8,8 @@ import { examples, outcome } from "./outcome.js";
 import { settingsForm } from "./settings.js";
 
 const TEXTS = {
-  products: { name: "Clustering", purpose: "A run writes a product id, label and score on each offer that needs one." },
-  topics: { name: "Finding topics", purpose: "A run writes a topic and its parent on each document that needs one." },
+  products: { name: "Clustering", purpose: "A run gives each new offer its product." },
+  topics: { name: "Finding topics", purpose: "A run gives each new document its topic." },
 };
 
 /** `onWritten` is called after a job that may have changed the index. */

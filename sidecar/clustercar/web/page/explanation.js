@@ -42,7 +42,7 @@ function chart({ shared, conflicting, unshared }) {
 
 function contributions({ prior, evidence }) {
   return el("ul.evidence", { "aria-label": `How the evidence moved the probability from ${prior.toFixed(2)}` },
-    evidence.map(({ name, change }) => el(change < 0 ? "li.conflict" : "li.shared", {},
+    evidence.filter(({ change }) => Math.abs(change) >= 0.005).map(({ name, change }) => el(change < 0 ? "li.conflict" : "li.shared", {},
       el("span.term", {}, name),
       el("span.weight", { style: { width: percent(Math.abs(change)) } }),
       muted(`${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(2)}`))));

@@ -7,6 +7,13 @@ import { allSaved } from "./saving.js";
 
 const QUIET_MILLISECONDS = 400;
 
+const inPoints = (share) => Math.round(100 * share);
+
+function basisOf({ spot_checks: checks, precision_margin: margin }) {
+  if (!checks || margin === null) return "So far both estimates are the model's own, and its precision is often far too high. Your spot checks will correct it.";
+  return `Precision rests on ${count(checks, "spot check")}, give or take ${inPoints(margin)} points. Recall is the model's own estimate.`;
+}
+
 /** `gained` gives the verdicts of this tab so far, so that the count moves with each key. */
 export function reviewProgress(index, gained) {
   const element = card("Progress");
@@ -18,10 +25,10 @@ export function reviewProgress(index, gained) {
 
   function estimate(name) {
     if (latest?.[name] == null) return [`estimated ${name}`, "–"];
-    const points = 100 * (latest[name] - (first[name] ?? latest[name]));
-    const moved = Math.abs(points) >= 0.05 && el(points > 0 ? "small.up" : "small.down", { title: "Since you began" },
-      `${points > 0 ? "+" : "−"}${Math.abs(points).toFixed(1)}`);
-    return [`estimated ${name}`, `${(100 * latest[name]).toFixed(1)}%`, moved];
+    const points = inPoints(latest[name]) - inPoints(first[name] ?? latest[name]);
+    const moved = points !== 0 && el(points > 0 ? "small.up" : "small.down", { title: "Since you began" },
+      `${points > 0 ? "+" : "−"}${Math.abs(points)}`);
+    return [`estimated ${name}`, `${inPoints(latest[name])}%`, moved];
   }
 
   function draw(error) {
@@ -31,7 +38,7 @@ export function reviewProgress(index, gained) {
       latest && el("p.muted", {},
         latest.judged > 0 && `${count(latest.changed, "verdict")} corrected the catalogue. `,
         latest.marked > 0 && `${count(latest.marked, "product")} marked as right. `,
-        `The estimates are the model's own, from ${count(latest.sampled_offers, "offer")}. They move as it learns, and fall when it finds faults.`),
+        basisOf(latest)),
       error && failure(error, update));
   }
 

@@ -41,7 +41,8 @@ export function reviewView(index, about) {
     if (pair && pair === drawn) return;
     drawn = pair;
     if (pair) {
-      const standing = `Now ${pair.same_product ? "together" : "apart"} · the model gave it ${Math.round(100 * pair.probability)}%`;
+      const why = pair.probability === null ? "a spot check, which measures precision" : `the model gave it ${Math.round(100 * pair.probability)}%`;
+      const standing = `Now ${pair.same_product ? "together" : "apart"} · ${why}`;
       fill(question, heading("Are these the same product?", muted(standing)), pairTable(index, pair, columns));
       if (judging.getBoundingClientRect().top < 0) judging.scrollIntoView();
     } else if (isClaiming) fill(question, empty("Looking for doubtful pairs…"));

@@ -260,6 +260,6 @@ def test_the_terminal_keeps_the_answers_when_an_offer_has_left(new_shop, cluster
 def test_a_partition_looks_only_at_the_verdicts_on_its_own_offers():
     a, b, c = (Judged("offers", id_, "", 0, 0, product) for product, id_ in enumerate("abc", 1))
     own, undone_join = Verdict(a, b, True, ""), Verdict(a, c, True, "", undone_at=2)
-    review = Review.new(1, [own, Verdict(b, c, True, ""), undone_join])
+    review = Review.new("batch", 1, [own, Verdict(b, c, True, ""), undone_join])
     assert review.bearing_on(np.sort([stable_hash("a"), stable_hash("b")])) == [own, undone_join]
     assert pickle.loads(pickle.dumps(review)) == review

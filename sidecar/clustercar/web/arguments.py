@@ -51,5 +51,5 @@ def _converted(given: Any, kind: type[Given], where: str, strict: bool) -> Given
         return msgspec.convert(given, kind, strict=strict)
     except msgspec.ValidationError as error:
         known = ", ".join(field.encode_name for field in msgspec.structs.fields(kind))
-        keys = f" Its keys are {known}." if str(error).startswith("Object") else ""
+        keys = "" if " - at `$" in str(error) else f" Its keys are {known}."
         raise InputError(f"Cannot use the {where}: {in_plain_words(str(error))}.{keys}") from None

@@ -8,7 +8,6 @@ _OPTIONS = (
 )
 _QUOTED_OR_NAME = re.compile(
     r"""(?<!\w)(?:'[^']+'|"[^"]+")(?!\w)"""
-    r"|`clustercar cluster \S+ --field F --into NEW_INDEX`, where F holds the titles"
     rf"|`clustercar (?P<job>cluster|topics)`|(?<![\w-])--(?P<option>{_OPTIONS})\b(?: NEW_INDEX)?"
 )
 _JOBS = {"cluster": "the clustering job", "topics": "the topics job"}
@@ -33,8 +32,7 @@ def without_flags(message: str) -> str:
     def reworded(found: re.Match[str]) -> str:
         if option := found["option"]:
             return "`fields`" if option == "field" else f"`{option.replace('-', '_')}`"
-        if found[0].startswith("`"):
-            job = _JOBS[found["job"]] if found["job"] else "a clustering job that has `into`"
+        if job := _JOBS.get(found["job"]):
             opens_sentence = message[: found.start()].endswith(". ")
             return job.capitalize() if opens_sentence else job
         return found[0]

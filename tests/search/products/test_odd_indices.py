@@ -35,7 +35,7 @@ def mismapped(request, engine, module_name):
 
 def assert_explains(reason, index):
     assert "clustercar.id is mapped as text" in reason
-    assert f"`clustercar cluster {index} --field F --into NEW_INDEX`" in reason
+    assert f"a clustering job on {index!r} that names a new index in `into`" in reason
 
 
 @pytest.mark.parametrize("route", ROUTES)

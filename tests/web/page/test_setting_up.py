@@ -28,6 +28,11 @@ def test_a_first_run_from_guesses_and_a_later_change(visit, proxied, engine, own
     expect(card.get_by_label("Shop")).to_have_value("seller")
     expect(card.locator(".samples").first).to_contain_text("K200")
     card.get_by_label("Shop").select_option("")
+    card.get_by_text("More settings").click()
+    card.get_by_label("Rules").fill('[{"ignore": "new"}]')
+    button(card, "Dry run").click()
+    expect(card.get_by_role("alert")).to_contain_text("ignore in entry 1 of “Rules” must be a list")
+    card.get_by_label("Rules").fill('[{"ignore": ["new"]}]')
     button(card, "Dry run").click()
     expect(card).to_contain_text("found 4 products among 7 offers", timeout=COMPILING)
     expect(card).to_contain_text("The weakest matches")
@@ -50,7 +55,7 @@ def test_a_first_run_from_guesses_and_a_later_change(visit, proxied, engine, own
     finally:
         release.set()
     expect(products(page)).to_have_count(4, timeout=COMPILING)
-    assert len(jobs) == 3
+    assert len(jobs) == 4
 
     card.get_by_role("link", name="Settings").click()
     expect(card.get_by_label("Shop")).to_have_value("")

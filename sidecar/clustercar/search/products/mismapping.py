@@ -28,7 +28,7 @@ def refuse_mismapped(faults: Any, index: str | None) -> None:
     raise MappingError(
         f"Cannot list the products of {name!r}: {field} is mapped as text, as a plain _reindex "
         "leaves it, or as another type without doc values. It must be a keyword, so make a copy "
-        f"with `clustercar cluster {name} --field F --into NEW_INDEX`, where F holds the titles."
+        f"with a clustering job on {name!r} that names a new index in `into`."
     )
 
 

@@ -18,9 +18,8 @@ export function historyList(index, edits, onOpen) {
   const row = ({ id, kind, verdict, created, offers }) => el("li", {},
     el("div.row", {},
       el("strong", {}, DONE[verdict ?? kind]),
-      muted(moment(created)),
-      el("code", {}, id),
-      button("Undo", () => edits.undo(id), { "data-key": id }, ".quiet.end")),
+      el("span.muted.grow", {}, moment(created), " ", el("code", {}, id)),
+      button("Undo", () => edits.undo(id), { "data-key": id }, ".quiet")),
     el("ul", {}, offers.slice(0, MOST_OFFERS_SHOWN).map(offerLine)),
     offers.length > MOST_OFFERS_SHOWN && muted(`and ${offers.length - MOST_OFFERS_SHOWN} more`));
 

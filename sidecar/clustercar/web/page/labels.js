@@ -22,7 +22,10 @@ export function labelOf(key) {
   return Object.hasOwn(LABELS, key) ? LABELS[key] : words[0].toUpperCase() + words.slice(1);
 }
 
-/** A message writes keys in backticks, and what the user gave in quotes. */
+/** A message writes keys in backticks, and what the user gave in quotes or as an unknown field. */
 export function withLabels(message) {
-  return message.replace(/(?<!\w)'[^']+'(?!\w)|`([a-z][a-z_]*)`/g, (whole, key) => (key ? `“${labelOf(key)}”` : whole));
+  const keys = /(?<!\w)'[^']+'(?!\w)|unknown field `[^`]*`|`([a-z][a-z_]*)(?:\[(\d+)\])?(?:\.(\w+))?[^`]*`/g;
+  const labelled = (whole, key, place, part) =>
+    (key ? [part && `${part} in`, place && `entry ${Number(place) + 1} of`, `“${labelOf(key)}”`].filter(Boolean).join(" ") : whole);
+  return message.replace(/^Cannot use the (body|query string): /, "Cannot use this: ").replace(keys, labelled);
 }

@@ -24,7 +24,8 @@ export function reviewView(index, about) {
   ];
   const undo = keyed("Undo", "U", queue.undo);
   const [question, last] = [el("div.question", { "aria-live": "polite" }), el("p.muted.last")];
-  const judging = fill(card("Pair", ".judging"), question, el("div.answers", {}, el("div.row", {}, answers, undo), last));
+  const controls = el("div.answers", {}, el("div.row", {}, answers, undo), last);
+  const judging = fill(card("Pair", ".judging"), question, controls);
   const aside = el("div.stack", {}, progress.element, learning.element);
   const content = el("div.review", {}, judging, aside);
   let drawn;
@@ -35,7 +36,7 @@ export function reviewView(index, about) {
     for (const control of answers) turnOff(control, !pair);
     turnOff(undo, !given.length);
     // All three cards would say the same to a role or a catalogue that cannot be reviewed.
-    aside.hidden = !pair && [400, 403].includes(error?.status);
+    aside.hidden = controls.hidden = !pair && !given.length && [400, 403].includes(error?.status);
     progress.draw();
     fill(last, lastAnswer(given.at(-1), unsaved));
     if (pair && pair === drawn) return;
@@ -91,7 +92,7 @@ export function reviewView(index, about) {
 function lastAnswer(entry, unsaved) {
   if (!entry) return unsaved ? "Saving…" : "What differs is marked. One key answers.";
   if (!entry.verdict) return "The last pair was skipped.";
-  const fate = entry.hasFailed ? "Not saved." : unsaved ? "Saving…" : "Saved.";
+  const fate = entry.hasFailed ? "The sidecar has not confirmed it." : unsaved ? "Saving…" : "Saved.";
   return `The last pair was ${SAID[entry.verdict]}. ${fate}`;
 }
 

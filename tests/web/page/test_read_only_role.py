@@ -19,18 +19,24 @@ ROLES = {
     "admin": {"cluster": ["all"], "indices": [{"names": ["*"], "privileges": ["all"]}]},
     "reader": {"indices": [{"names": ["offers", "tickets"], "privileges": ["read"]}]},
     "auditor": {"indices": [{"names": ["*"], "privileges": ["read", "view_index_metadata"]}]},
+    "north": {
+        "indices": [
+            {"names": ["clustercar-*"], "privileges": ["all"]},
+            {"names": ["offers"], "privileges": ["all"], "query": '{"term": {"shop": "north"}}'},
+        ]
+    },
 }
 
 
 @pytest.fixture(scope="module")
 def secured():
-    with elasticsearch(ROLES) as running, running_sidecar(running.url) as sidecar:
+    with elasticsearch(ROLES, trial=True) as running, running_sidecar(running.url) as sidecar:
         url = running.url.replace("//", f"//admin:{PASSWORD}@")
         sidecar.engine = engine = Engine(Connection.from_environment(url))
         engine.call("GET", "/_cluster/health", params={"wait_for_status": "yellow"})
         small_catalogue(engine, Commands(url), "offers")
         create_index(engine, "tickets", {"title": {"type": "text"}}, tickets())
-        Commands(url).json("topics", "tickets", "--field", "title", "--in-place")
+        Commands(url).json("topics", "tickets", "--field", "title", "--in-place", "--shared-labels")
         yield sidecar
 
 
@@ -80,3 +86,16 @@ def test_a_role_that_may_also_read_the_state_is_told_what_it_may_not_do(visit, s
     open_view(page, "Review")
     expect(region(page, "Pair")).to_contain_text("Your role may not do this.")
     assert product_ids(secured.engine, "offers") == before
+
+
+def test_a_role_from_which_offers_are_hidden_is_shown_none_of_them(visit, secured):
+    page = visit(secured, index="offers", settings="open")
+    sign_in(page, {"User": "north", "Password": PASSWORD})
+    page.get_by_label("Shop").select_option("shop")
+    expect(region(page, "Clustering").locator(".samples", has_text="north")).to_have_text("north")
+    page.get_by_role("link", name="Close").click()
+    page.get_by_label("Find products").fill("256 gb")
+    expect(page.get_by_text("No product matches")).to_be_visible()
+    open_view(page, "Review")
+    expect(region(page, "Pair").get_by_role("alert")).to_contain_text("hides")
+    expect(region(page, "Progress")).to_be_hidden()

@@ -92,9 +92,9 @@ def around_a_sample(
         sample = segments.with_keys(_sampled(segments.known.keys, size, seed))
         return np.append(sample.product, segments.nearest(sample.rows.every_offer))
 
-    ledger = answered(engine, view, partition, concerned, lambda visible: visible.ledger)
-    visible = Visible(engine, view, ledger, with_masters=False)
-    keys = ledger.rows.key[visible.rows]
+    found = answered(engine, view, partition, concerned, lambda visible: visible)
+    visible = Visible(engine, view, found.ledger, found.stored, with_masters=False)
+    keys = visible.ledger.rows.key[visible.rows]
     return visible, np.flatnonzero(np.isin(keys, _sampled(keys, size, seed)))
 
 

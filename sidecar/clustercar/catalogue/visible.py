@@ -34,8 +34,9 @@ from clustercar.jobs.changes.finding import (
     read_changes,
     read_everything,
 )
-from clustercar.jobs.changes.keys import Keys, find
+from clustercar.jobs.changes.keys import Keys, find, stable_hash
 from clustercar.jobs.changes.partitions import Partition
+from clustercar.jobs.changes.ragged import Places
 from clustercar.jobs.executors.threads import ThreadExecutor
 from clustercar.names import NAMESPACE, PRODUCT_ID, PRODUCT_LABEL, PRODUCT_SCORE
 from clustercar.offers.explanation import Candidate, Explainer
@@ -77,6 +78,30 @@ def answered(
 def every_offer(engine: Engine, view: View, partition: Partition) -> "Visible":
     engine = as_shown(engine, view.indices)
     return _whole(engine, view, partition, _stored(engine, view, partition), with_masters=False)
+
+
+def around_a_sample(
+    engine: Engine, view: View, partition: Partition, size: int, seed: int = 0
+) -> "tuple[Visible, Places]":
+    """The products of `size` offers and those near them, and the places of those offers there.
+
+    Its cost has a bound. It is only for a caller who sees every offer.
+    """
+
+    def concerned(segments: SegmentedLedger) -> Keys:
+        sample = segments.with_keys(_sampled(segments.known.keys, size, seed))
+        return np.append(sample.product, segments.nearest(sample.rows.every_offer))
+
+    found = answered(engine, view, partition, concerned, lambda visible: visible)
+    visible = Visible(engine, view, found.ledger, found.stored, with_masters=False)
+    keys = visible.ledger.rows.key[visible.rows]
+    return visible, np.flatnonzero(np.isin(keys, _sampled(keys, size, seed)))
+
+
+def _sampled(keys: Keys, size: int, seed: int) -> Keys:
+    """Keys are hashes, so the lowest are a fair sample, which hardly changes as offers come."""
+    shuffled = keys ^ stable_hash(str(seed))
+    return keys[np.argpartition(shuffled, size)[:size]] if len(keys) > size else keys
 
 
 class Visible:

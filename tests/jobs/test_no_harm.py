@@ -63,6 +63,17 @@ def test_the_one_odd_document_among_thousands_keeps_its_digits_and_gets_one_id(n
     assert shop.cluster()["written"] == 0
 
 
+@pytest.mark.parametrize("is_secured", [False, True])
+def test_many_documents_are_sent_again_unless_a_role_could_hide_fields(new_shop, proxy, is_secured):
+    shop = new_shop().create(offers := generated(2500))
+    who = {"/_security/_authenticate": (200, {"username": "job"}), "/_license": (403, {})}
+    proxy.intercept = lambda request: who.get(request.path) if is_secured else None
+    assert shop.cluster("--url", proxy.url)["written"] == 2500
+    assert shop.user_fields() == offers and all(shop.ids().values())
+    assert set(shop.versions().values()) == {2}
+    assert any(b'"pipeline":"_none"' in each.body for each in proxy.requests) != is_secured
+
+
 def test_line_breaks_half_an_emoji_and_an_emoji_in_the_id_survive(new_shop):
     shop = new_shop().create(properties=SIZE)
     text = '{\r\n "title": "Lamp \\ud83d",\n "size": 1.10, "note": "\\\\ud83d \\uD83D\\uDE00"\n}'

@@ -159,7 +159,8 @@ def pipeline(engine, own_name):
 
 def is_offer_update(request):
     """Whether a request that passes the proxy writes ids onto offers."""
-    return request.path.startswith("/_bulk") and b'"detect_noop"' in request.body
+    is_resent = b'"if_seq_no"' in request.body and b'"pipeline":"_none"' in request.body
+    return request.path.startswith("/_bulk") and (b'"detect_noop"' in request.body or is_resent)
 
 
 def once(proxy, when, action):

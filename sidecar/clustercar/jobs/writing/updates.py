@@ -2,6 +2,9 @@
 
 Each document is looked at first. One that an update would leave as it is gets an update, and any
 other is sent again byte for byte, with our fields added. If neither is safe, it is skipped.
+
+An update makes the engine fetch the document once more, which is a third of its work. So after the
+first updates, short documents are sent again too, where that is sure to be safe.
 """
 
 import json
@@ -23,6 +26,8 @@ from clustercar.names import NAMESPACE
 
 _ROUNDS = 5
 _INDEX_WIDE = (403, 429, 503)
+_SHORT_BYTES = 4_000
+_UPDATE = b'{"update"'
 
 
 class Update(NamedTuple):
@@ -44,6 +49,20 @@ class Outcomes:
     written: int = 0
     waiting: int = 0
     vanished: int = 0
+
+
+@dataclass
+class Resending:
+    """Whether what was read is surely all of a document. The threads of one task share it."""
+
+    is_allowed: bool
+    """Not where a role could hide fields, which an API key or OpenSearch would not tell us."""
+    updated: set[str] = field(default_factory=set)
+    """The indices that have taken an update, as they mostly would not under such a role."""
+
+    def is_safe_for(self, target: Target) -> bool:
+        has_proof = self.is_allowed and target.address in self.updated
+        return has_proof and not target.obstacle_to_indexing
 
 
 def map_our_fields(engine: Engine, index: Index, address: str, fields: Json) -> None:
@@ -74,6 +93,7 @@ class GuardedUpdates:
     targets: Mapping[str, Target]
     updates: Sequence[Update]
     still_applies: Callable[[int, Json], bool]
+    resending: Resending
     outcomes: Outcomes = field(default_factory=Outcomes, init=False)
 
     def write(self, portions: Portions) -> Outcomes:
@@ -124,6 +144,9 @@ class GuardedUpdates:
         actions = self._actions(target, documents)
         outcomes = bulk.write_all(self.engine, actions.values(), target.address)
         _refuse_if_hopeless(outcomes)
+        taken = (x for x, y in zip(actions.values(), outcomes, strict=True) if "error" not in y)
+        if any(action.startswith(_UPDATE) for action in taken):
+            self.resending.updated.add(target.address)
         conflicts = []
         for place, outcome in zip(actions, outcomes, strict=True):
             if "error" not in outcome:
@@ -146,6 +169,7 @@ class GuardedUpdates:
             self.updates[n].address: each.data for n, each in documents.items() if each.source
         }
         lost = lost_spellings(self.engine, self.source, target, sources)
+        may_resend = self.resending.is_safe_for(target)
         actions = {}
         for place, stored in documents.items():
             address, _, fields = self.updates[place]
@@ -153,7 +177,9 @@ class GuardedUpdates:
             head = address.target(target.address) | guard
             if harm := harm_of_any_write(target, stored) or lost.get(address):
                 self.outcomes.skipped[place] = harm
-            elif surely_survives_an_update(source := sources[address]):
+            elif surely_survives_an_update(source := sources[address]) and not (
+                may_resend and len(source) <= _SHORT_BYTES
+            ):
                 actions[place] = _update(head, fields)
             elif not (obstacle := target.obstacle_to_indexing):
                 whole = with_our_fields(source, fields)

@@ -10,6 +10,7 @@ import numpy as np
 from clustercar.engine import bulk
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.overlap import overlapped
+from clustercar.jobs.access import roles_may_hide
 from clustercar.jobs.changes.documents import Documents
 from clustercar.jobs.changes.keys import Keys
 from clustercar.jobs.changes.ragged import Places
@@ -18,7 +19,7 @@ from clustercar.jobs.executors.executor import Executor
 from clustercar.jobs.tally import Tally
 from clustercar.jobs.writing.fetching import Portions
 from clustercar.jobs.writing.targets import Target
-from clustercar.jobs.writing.updates import GuardedUpdates, Update
+from clustercar.jobs.writing.updates import GuardedUpdates, Resending, Update
 
 Fields = Callable[[Places], list[Json]]
 """Our fields for some places among chosen rows. It is small enough to hand to another worker."""
@@ -57,14 +58,17 @@ class _Writer:
 
     def write_share(self, executor: Executor, share: _Share) -> Written:
         total, portions = Written(), Portions(executor.engine)
-        write = partial(self._write_batch, executor.engine, share, portions)
+        indices = [target.index for target in self.targets.values()]
+        are_many = len(share.rows) > bulk.MAX_ITEMS
+        resending = Resending(are_many and not roles_may_hide(executor.engine, indices))
+        write = partial(self._write_batch, executor.engine, share, portions, resending)
         for written in overlapped(write, in_batches(len(share.rows))):
             total += written
             executor.advance("Writing", written.tally.written)
         return total
 
     def _write_batch(
-        self, engine: Engine, share: _Share, portions: Portions, batch: Places
+        self, engine: Engine, share: _Share, portions: Portions, resending: Resending, batch: Places
     ) -> Written:
         updates = updates_of(share.documents, batch, share.fields(batch))
 
@@ -72,7 +76,9 @@ class _Writer:
             (fingerprint,) = self.scanner.fingerprints([source], updates[place].address.index)
             return share.fingerprints is None or fingerprint == share.fingerprints[batch[place]]
 
-        guarded = GuardedUpdates(engine, self.scanner.source, self.targets, updates, is_unchanged)
+        guarded = GuardedUpdates(
+            engine, self.scanner.source, self.targets, updates, is_unchanged, resending
+        )
         outcomes, rows = guarded.write(portions), share.rows[batch].tolist()
         tally = Tally(
             written=outcomes.written, waiting=outcomes.waiting, vanished=outcomes.vanished

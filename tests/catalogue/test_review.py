@@ -82,6 +82,26 @@ def test_a_verdict_is_listed_and_its_undo_restores_the_ids(shop, judge, clusterc
     assert "no correction" in clustercar.refusal("corrections", shop.name, "--undo", listed[by])
 
 
+def test_verdicts_that_are_undone_newest_first_leave_no_trace(new_shop, judge, clustercar):
+    shop, chance, steps = new_shop().create(clothes()), random.Random(0), []
+    shop.cluster()
+    for pair in clustercar.json("review", shop.name, "--count", "8")["pairs"]:
+        row = f"{pair['id']},{pair['other_id']},{chance.choice(['same', 'different'])}"
+        steps.append((shop.ids(), judge(shop, row)["id"]))
+    assert shop.ids() != steps[0][0]
+    for before, review in reversed(steps):
+        clustercar.json("corrections", shop.name, "--undo", review)
+        assert shop.ids() == before
+    assert shop.summary().keys() == set(before.values())
+
+
+def test_a_verdict_that_kept_an_undone_join_parts_it_with_its_own_undo(shop, judge, clustercar):
+    for review in [judge(shop, "p1,d1,same"), judge(shop, "p2,d1,same")]:
+        assert shop.ids()["p2"] == shop.ids()["d1"]
+        clustercar.json("corrections", shop.name, "--undo", review["id"])
+    assert shop.products() == PRODUCTS
+
+
 def test_the_later_of_a_verdict_and_a_correction_wins(shop, judge, clustercar):
     judge(shop, "p1,d1,same")
     split = clustercar.json("split", shop.name, "d1")

@@ -78,6 +78,10 @@ def test_several_products_are_merged_and_parted_as_one_correction(desk, engine, 
     assert desk.post("merge", **asked)["undone"]
 
 
+def test_a_text_that_is_too_costly_as_a_pattern_finds_nothing(desk):
+    assert desk.get("products", q="a" * 30)["products"] == []
+
+
 def test_nothing_is_merged_if_one_product_is_gone(desk, ids):
     assert "'gone'" in desk.refusal("merge", 404, id="small", other=["large", "gone"])
 
@@ -103,9 +107,9 @@ def test_each_offer_is_split_apart(desk, engine, ids, offers):
 
 def test_a_mark_holds_until_the_offers_change(desk, north, engine, clustercar, ids):
     kettle = ids["k1"]
-    assert "now has 3 offers, not 2" in desk.refusal("mark", product=kettle, offers=2)
+    seen = desk.get("offers", product=kettle)["product"]["digest"]
     assert "this has 1" in desk.refusal("mark", product=ids["small"])
-    mark = desk.post("mark", product=kettle, offers=3)["id"]
+    mark = desk.post("mark", product=kettle, digest=seen)["id"]
     assert desk.post("mark", product=kettle)["id"] == mark
     assert desk.weakest() == [ids["t1"]]
     assert desk.get("offers", product=kettle)["product"]["mark"] == mark
@@ -120,6 +124,11 @@ def test_a_mark_holds_until_the_offers_change(desk, north, engine, clustercar, i
     assert kettle not in desk.weakest()
     feed(OFFERS["k3"] | {"title": "Norvik K200 kettle, electric"})
     assert kettle in desk.weakest()
+    assert "changed since you saw" in desk.refusal("mark", product=kettle, digest=seen)
+    assert desk.get("review/progress")["marked"] == 0
+    assert desk.get("corrections", size=1)["corrections"][0]["lapsed"] is True
+    feed(OFFERS["k3"] | {"title": "Garden hose 25 m"})
+    assert product_ids(engine, desk.index)["k3"] != kettle
     desk.undo(mark)
     assert not feed(OFFERS["k3"])["learning"]["from_verdicts"]
 

@@ -4,6 +4,7 @@ from math import sqrt
 
 from clustercar.catalogue.asking import matcher_of, partitions_in_turn, reviewable, rulings_among
 from clustercar.catalogue.lookup import partition_with
+from clustercar.catalogue.marking import Marks
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.questions import Queue, SpotCheck
 from clustercar.catalogue.state.reviews import Decisions
@@ -29,12 +30,12 @@ def progress(engine: Engine, index: str) -> Json:
     for notes in drawn:
         size = max(1, round(_SAMPLE * notes["census"]["offers"] / offers))
         total += _expected(engine, view, partition_with(view, notes["value"]), decisions, size)
-    judged = decisions.judged
+    judged, marked = decisions.judged, {x.mark.product for x in decisions.reviews if x.mark}
     return {
         "judged": len(judged),
         "same": sum(each.same for each in judged),
-        "changed": sum(each.same != (each.offer.product == each.other.product) for each in judged),
-        "marked": sum(bool(each.mark and not each.mark.undone) for each in decisions.reviews),
+        "changed": sum(not each.agreed for each in judged),
+        "marked": len(Marks(engine, view).among(marked)),
         "sampled_offers": total.offers,
         "recall": _share(total.right, total.right + total.missed),
     } | _precision(total, _checked(Queue.load(store)[0].spot_checks, decisions, view))

@@ -22,7 +22,7 @@ from clustercar.catalogue.lookup import partition_value, partitions_holding
 from clustercar.catalogue.place.rulings import title_hash
 from clustercar.catalogue.read.fields import key_field_of
 from clustercar.catalogue.state.corrections import decision_id
-from clustercar.catalogue.state.reviews import Decisions, Judged, Review, Verdict
+from clustercar.catalogue.state.reviews import Decisions, Judged, Review, Standing, Verdict
 from clustercar.catalogue.state.views import View
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.scan import hits_with_ids
@@ -31,6 +31,8 @@ from clustercar.jobs.changes.keys import stable_hash
 from clustercar.jobs.changes.partitions import Partition
 
 MAX_VERDICTS = 200_000
+# Past so many verdicts in a batch, or offers in their products, an undo clusters those again.
+_MOST_RESTORABLE, _MOST_RESTORED = 1_000, 500
 _PROBLEMS_SHOWN, _LONGEST_NUMBER = 5, 14
 
 
@@ -78,7 +80,7 @@ def verdicts_from(
         if why := found.problem(each):
             problems.append(f"{each.place}: {why}")
         else:
-            verdicts.append(found.verdict(each))
+            verdicts.append(found.verdict(each, restorable=len(answers) <= _MOST_RESTORABLE))
     if pass_over is None or not verdicts:
         refuse_verdicts(problems)
     else:
@@ -143,6 +145,7 @@ class _Found:
         unknown = (name for name in names if not self._hits[name] and name.isdecimal())
         self._hits |= self._by_name(engine, {name: _with_lost_zeros(name) for name in unknown})
         self._offers: dict[str, tuple[Judged, str]] = {}
+        self._ledgers: dict[str, SegmentedLedger] = {}
         by_partition = defaultdict(list)
         for name, hits in self._hits.items():
             if len(hits) == 1:
@@ -171,9 +174,16 @@ class _Found:
             )
         return None
 
-    def verdict(self, answer: Answer) -> Verdict:
+    def verdict(self, answer: Answer, restorable: bool) -> Verdict:
         (offer, home), (other, _) = self._offers[answer.name], self._offers[answer.other_name]
-        return Verdict(offer, other, answer.same, home)
+        verdict = Verdict(offer, other, answer.same, home)
+        segments, products = self._ledgers[home], np.array([offer.product, other.product])
+        if verdict.agreed or not restorable or segments.size_of(products) > _MOST_RESTORED:
+            return verdict
+        ledger = segments.products(products)
+        columns = ledger.rows.id_hash, ledger.rows.fingerprint, ledger.product, ledger.score
+        before = map(Standing, *(column[ledger.live].tolist() for column in columns))
+        return msgspec.structs.replace(verdict, before=tuple(before))
 
     def _by_name(
         self, engine: Engine, readings: dict[str, list[tuple[str | None, str]]]
@@ -189,6 +199,7 @@ class _Found:
         }
 
     def _note(self, segments: SegmentedLedger, partition: str, names: list[str]) -> None:
+        self._ledgers[partition] = segments
         hits = (self._hits[name][0] for name in names)
         addresses = [(hit["_index"], hit.get("_routing", ""), hit["_id"]) for hit in hits]
         keys = np.array([stable_hash(*each) for each in addresses])

@@ -11,7 +11,7 @@ from clustercar.catalogue.judging import Answer, apply_review, verdicts_from
 from clustercar.catalogue.state.corrections import decision_id
 from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.reviews import Mark, Review, marks_in_force
-from clustercar.catalogue.state.views import View
+from clustercar.catalogue.state.views import View, view_of
 from clustercar.engine.client import Engine, Json
 from clustercar.engine.errors import RefusalError
 from clustercar.engine.scan import scan_all
@@ -24,12 +24,12 @@ _MOST_TIED = 20
 """So many of the weakest offers are judged the same as the best. Each slows later decisions."""
 
 
-def mark(engine: Engine, index: str, product: str, seen: int | None = None) -> Json:
-    """`seen` is the number of offers that the person has looked at. Twice is as once."""
+def mark(engine: Engine, index: str, product: str, seen: str | None = None) -> Json:
+    """`seen` is the digest of the offers that the person has looked at. Twice is as once."""
     with editing(engine, index) as (engine, view):
         offers = _offers(engine, view, [product])[product]
-        _check(index, product, len(offers), seen)
         made = Mark(product, len(offers), _digest(view, offers))
+        _check(index, made, seen)
         for review in decisions_on(engine, view).reviews:
             if review.mark == made:
                 return apply_review(engine, view, review)
@@ -38,6 +38,19 @@ def mark(engine: Engine, index: str, product: str, seen: int | None = None) -> J
         answers = [Answer(f"product {product}", best, x, True) for x in weaker[:_MOST_TIED]]
         verdicts, sequence = verdicts_from(engine, view, answers), next_sequence(engine, view)
         return apply_review(engine, view, Review.new(decision_id(None), sequence, verdicts, made))
+
+
+def digest_of(engine: Engine, view: View, product: str) -> str:
+    return _digest(view, _offers(engine, view, [product])[product])
+
+
+def note_lapsed(engine: Engine, index: str, corrections: list[Json]) -> None:
+    """Tell of each mark among these whether its product's offers have changed since."""
+    if listed := [each for each in corrections if each["kind"] == "mark"]:
+        products = {each["offers"][0]["product"] for each in listed} - {None}
+        holding = Marks(engine, view_of(engine, index)).among(products).values()
+        for each in listed:
+            each["lapsed"] = each["id"] not in holding
 
 
 class Marks:
@@ -71,11 +84,11 @@ class Marks:
         }
 
 
-def _check(index: str, product: str, offers: int, seen: int | None) -> None:
-    if not offers:
-        raise NotFoundError(f"No offer of {index!r} belongs to a product {product!r}.")
-    if seen not in (None, offers):
-        raise InputError(f"This product now has {offers:,} offers, not {seen:,}. Look at it again.")
+def _check(index: str, made: Mark, seen: str | None) -> None:
+    if not (offers := made.offers):
+        raise NotFoundError(f"No offer of {index!r} belongs to a product {made.product!r}.")
+    if seen not in (None, made.digest):
+        raise InputError("This product's offers have changed since you saw them. Look at it again.")
     if not 1 < offers <= MAX_OFFERS:
         raise InputError(
             f"Only a product of 2 to {MAX_OFFERS:,} offers can be marked, and this has {offers:,}."

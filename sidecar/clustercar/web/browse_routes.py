@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 import msgspec
 from flask import Blueprint, Response
 
+from clustercar.catalogue import marking
 from clustercar.catalogue.guessing import guessed_recipe, guessed_texts
 from clustercar.catalogue.lookup import resolve
-from clustercar.catalogue.marking import Marks
 from clustercar.catalogue.recipe import Recipe
 from clustercar.catalogue.state.views import View, view_of
 from clustercar.catalogue.write.summary import readable_summary
@@ -99,7 +99,7 @@ def products() -> Response:
         only, are_more = browse.find_products(engine, asked.index, text, *sought)
         only = only or _successor(engine, view, text)
     page = asked.order, asked.start, asked.size
-    found = browse.list_products(engine, asked.index, *page, only, Marks(engine, view))
+    found = browse.list_products(engine, asked.index, *page, only, marking.Marks(engine, view))
     return json_reply(found | {"approximate": found["approximate"] or are_more})
 
 
@@ -110,7 +110,11 @@ def offers() -> Response:
     recipe = _recipe_or_guess(engine, asked.index, view)
     page = asked.product, asked.start, asked.size
     found = browse.product_offers(engine, asked.index, *page, recipe.shown_fields)
-    found["product"]["mark"] = Marks(engine, view).among([asked.product]).get(asked.product)
+    found["product"]["mark"] = marking.Marks(engine, view).among([asked.product]).get(asked.product)
+    is_markable = 1 < found["product"]["offers"] <= marking.MAX_OFFERS
+    found["product"]["digest"] = (
+        marking.digest_of(engine, view, asked.product) if view and is_markable else None
+    )
     record = view and _record(engine, view, asked.product)
     # An offer may have left the alias's filter since the last run.
     found["record"] = record if record and record["offers"] <= found["product"]["offers"] else None

@@ -77,7 +77,7 @@ class Split(Decision, frozen=True):
 
 class MarkProduct(Arguments, frozen=True):
     product: Name
-    offers: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    digest: Name | None = None
 
 
 class CorrectionPage(Arguments, frozen=True):
@@ -150,14 +150,16 @@ def split() -> Response:
 def mark() -> Response:
     asked = from_body(MarkProduct)
     with room_for_a_ledger(WRITING_ATTEMPTS) as engine:
-        return json_reply(marking.mark(engine, asked.index, asked.product, asked.offers))
+        return json_reply(marking.mark(engine, asked.index, asked.product, asked.digest))
 
 
 @blueprint.get("/corrections")
 def corrections() -> Response:
     engine, asked = caller_engine(), from_query(CorrectionPage)
     if asked.size:
-        return json_reply(listing.latest_corrections(engine, asked.index, asked.start, asked.size))
+        page = listing.latest_corrections(engine, asked.index, asked.start, asked.size)
+        marking.note_lapsed(engine, asked.index, page["corrections"])
+        return json_reply(page)
     if asked.start:
         raise InputError("`from` pages through the corrections, so it needs `size`.")
     return json_reply({"corrections": listing.corrections(engine, asked.index)})

@@ -36,6 +36,12 @@ def papers(engine, module_name):
     return create_index(engine, module_name("papers"), {"Notes": {"type": "text"}}, documents)
 
 
+def test_angle_brackets_that_are_no_markup_stay_in_a_title(visit, engine, own_name):
+    title = "Why does my <script> tag ignore List<T>"
+    index = create_index(engine, own_name(), {}, {"1": {"title": title}})
+    expect(hits(visit(view="search", index=index, q="tag")).locator("h3")).to_have_text(title)
+
+
 def test_groups_are_tiles_whose_areas_follow_their_sizes(visit, articles):
     page = visit(view="search", index=articles, q="jaguar")
     expect(hits(page)).to_have_count(8)

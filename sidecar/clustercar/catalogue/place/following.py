@@ -1,6 +1,7 @@
 """Holding a ledger to the verdicts, with as few moves as they need."""
 
 import numpy as np
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from clustercar.catalogue.ledger.ledger import NO_LABEL, Ledger
@@ -9,6 +10,7 @@ from clustercar.catalogue.place.moves import Retirements
 from clustercar.catalogue.place.product_ids import inherit_ids
 from clustercar.catalogue.place.rulings import Rulings
 from clustercar.catalogue.state.reviews import Verdict
+from clustercar.jobs.changes.keys import Keys, find
 from clustercar.offers.link.honouring import honouring
 from clustercar.offers.settings import Settings
 from clustercar.offers.verdicts import Verdicts
@@ -37,22 +39,54 @@ def follow(
     defended = rulings.pairs.pairs[is_broken & ~is_new]
     has_come = np.zeros(defended.shape, np.bool_) if arrived is None else arrived[defended]
     ledger.product[defended[has_come | ~has_come.any(axis=1, keepdims=True)]] = 0
+    own = [verdict for *_, verdict in undone if verdict.partition == partition]
+    restored = _restore(ledger, own, before, outcome)
+    undone = [each for each in undone if each[2] not in restored]
     # A product that has to part, or that a verdict no longer holds, is clustered again.
     parted = rulings.pairs.pairs[is_broken & is_new & ~rulings.pairs.same].ravel().tolist()
     doubted = before[[*parted, *(row for each in undone for row in each[:2] if row >= 0)]].tolist()
     for verdict in (each[2] for each in undone if max(each[:2]) < 0):
         doubted += [verdict.offer.product, verdict.other.product]
     ledger.product[ledger.live & np.isin(before, doubted)] = 0
-    # Its offers that are away are placed anew when they return.
-    ledger.departed = ledger.departures[~np.isin(ledger.departures[:, 1], doubted)].ravel()
+    _forget_departed(ledger, doubted)
     place_arrivals(ledger, ledger.living[:0], settings, binding)
 
-    own = [each for each in undone if each[2].partition == partition and min(each[:2]) >= 0]
-    _revive(ledger, own, outcome)
+    _revive(ledger, [x for x in undone if x[2].partition == partition and min(x[:2]) >= 0], outcome)
     _join(ledger, binding, before, outcome)
     moved = ledger.live & (ledger.product != before)
     ledger.label[moved] = NO_LABEL
     ledger.touch(np.concatenate([before[moved], ledger.product[moved]]))
+
+
+def _restore(
+    ledger: Ledger, undone: list[Verdict], now: Keys, outcome: Retirements
+) -> set[Verdict]:
+    """Put back the offers that these moved. Returns those for which that could still be done."""
+    restored, joined, is_back = set[Verdict](), list[int](), np.zeros(len(now), np.bool_)
+    identity, living = ledger.rows.identity, ledger.living
+    # Newest first, so that an offer ends where it stood before them all.
+    for verdict in (each for each in reversed(undone) if each.before):
+        id_hash, fingerprint, product, score = np.array(list(map(astuple, verdict.before))).T
+        found = find(identity, id_hash ^ fingerprint, living)
+        rows, product, score = found[found >= 0], product[found >= 0], score[found >= 0]
+        homes, former = set(now[rows].tolist()), {verdict.offer.product, verdict.other.product}
+        stands_as_left = len(homes) == 1 if verdict.same else bool(homes & former)
+        if stands_as_left:
+            ledger.product[rows], ledger.score[rows], is_back[rows] = product, score, True
+            joined += homes & former if verdict.same else ()
+            restored.add(verdict)
+    for id_ in np.setdiff1d(ledger.product[is_back], now[is_back]).tolist():
+        outcome.successors.pop(id_, None)
+        outcome.revived.append(id_)
+    # Offers that have come to a joined product since may belong to either side.
+    ledger.product[ledger.live & np.isin(now, joined) & ~is_back] = 0
+    _forget_departed(ledger, joined)
+    return restored
+
+
+def _forget_departed(ledger: Ledger, products: list[int]) -> None:
+    """Their offers that are away are placed anew when they return."""
+    ledger.departed = ledger.departures[~np.isin(ledger.departures[:, 1], products)].ravel()
 
 
 def _revive(ledger: Ledger, undone: list[tuple[int, int, Verdict]], outcome: Retirements) -> None:

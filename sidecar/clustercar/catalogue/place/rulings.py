@@ -1,5 +1,6 @@
 """Verdicts and corrections as the matcher takes them: pairs of a ledger's rows."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,22 +55,28 @@ def rulings_on(ledger: Ledger, bound: list[Bound], reviews: list[Review]) -> Rul
     entries = [entry for each in bound if each.in_force for entry in _of_correction(each)]
     undone, ids = [], np.unique(ledger.rows.id_hash[ledger.live])
     reworded = np.zeros(len(ledger.rows), np.bool_)
-    given = [(review.sequence, each) for review in reviews for each in review.bearing_on(ids)]
+    given = [(review, each) for review in reviews for each in review.bearing_on(ids)]
+    withdrawn = _Withdrawn(given, bound)
     found = rows_today(ledger, [one for _, each in given for one in (each.offer, each.other)])
-    for (sequence, each), (row, is_same), (other, is_other_same) in zip(
+    for (review, each), (row, is_same), (other, is_other_same) in zip(
         given, found[::2], found[1::2], strict=True
     ):
         is_whole = min(row, other) >= 0 and row != other
         # Two products stay joined when the offers that joined them leave.
         if each.undone_at is not None and (is_whole or each.has_joined):
-            undone.append((row, other, each))
+            held_nothing = each.agreed and is_same and is_other_same
+            if not held_nothing or withdrawn.were_outlasted_by(review.sequence, each, row):
+                undone.append((row, other, each))
         if each.undone_at is not None or not is_whole:
             continue
         # An offer that has been reworded is still bound, but is no longer what was judged.
-        reworded[row] = not is_same and title_hash(ledger, row) != each.offer.title_hash
-        reworded[other] = not is_other_same and title_hash(ledger, other) != each.other.title_hash
-        teaches = not (reworded[row] or reworded[other])
-        entries.append((row, other, each.same, sequence, teaches, True))
+        are_reworded = (
+            not is_same and title_hash(ledger, row) != each.offer.title_hash,
+            not is_other_same and title_hash(ledger, other) != each.other.title_hash,
+        )
+        if not (review.mark and any(are_reworded)):  # A mark vouches only for what was seen.
+            reworded[[row, other]] = are_reworded
+            entries.append((row, other, each.same, review.sequence, not any(are_reworded), True))
     table = np.array(sorted(entries, key=lambda entry: entry[3]), _TABLE)
     pairs = Verdicts(np.column_stack([table["row"], table["other_row"]]), table["same"])
     holds = pairs.in_force()
@@ -84,6 +91,27 @@ def rulings_on(ledger: Ledger, bound: list[Bound], reviews: list[Review]) -> Rul
         overruled,
         reworded,
     )
+
+
+class _Withdrawn:
+    """The undone decisions that had moved offers. A verdict that agreed may have kept those so."""
+
+    def __init__(self, given: list[tuple[Review, Verdict]], bound: list[Bound]) -> None:
+        self._corrections = [each for each in bound if not each.in_force]
+        self._by_product = defaultdict[int, set[tuple[int, int]]](set)
+        for review, each in given:
+            if each.undone_at is not None and not each.agreed:
+                for one in (each.offer, each.other):
+                    self._by_product[one.product].add((review.sequence, each.undone_at))
+
+    def were_outlasted_by(self, sequence: int, verdict: Verdict, row: int) -> bool:
+        spans = self._by_product[verdict.offer.product] | self._by_product[verdict.other.product]
+        spans |= {
+            (each.correction.sequence, each.correction.undone_at or 0)
+            for each in self._corrections
+            if row in each.kept or row in each.moved
+        }
+        return any(made < sequence < undone for made, undone in spans)
 
 
 def title_hash(ledger: Ledger, row: int) -> int:

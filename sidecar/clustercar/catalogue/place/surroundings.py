@@ -51,7 +51,12 @@ def _with_decided(
     fingerprints = np.array([each.fingerprint for each in members], np.int64)
     former = [product_number(each.former_product) for each in decisions.corrections]
     former += [each.product for each in members if isinstance(each, Judged)]
-    decided = np.append(segments.with_ids(ids).product, np.array(former, np.int64))
+    undone = (x for each in decisions.reviews for x in each.verdicts if x.undone_at is not None)
+    due = (each for each in undone if (each.undone_at or 0) > stored.notes["reviewed"])
+    going_back = np.array([offer.id_hash for each in due for offer in each.before], np.int64)
+    decided = np.append(
+        segments.with_ids(np.append(ids, going_back)).product, np.array(former, np.int64)
+    )
     if _has_unseen(stored, decisions) or np.isin(ids, changed_ids).any():
         # These may be placed again, and teach the model by their neighbours.
         doubted = segments.products(decided)

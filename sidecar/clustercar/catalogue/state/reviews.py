@@ -27,12 +27,28 @@ class Judged(msgspec.Struct, array_like=True, frozen=True):
     product: int
 
 
+class Standing(msgspec.Struct, array_like=True, frozen=True):
+    """Where an offer stood before a verdict."""
+
+    id_hash: int
+    fingerprint: int
+    product: int
+    score: int
+
+
 class Verdict(msgspec.Struct, array_like=True, frozen=True):
     offer: Judged
     other: Judged
     same: bool
     partition: str
     undone_at: int | None = None
+    before: tuple[Standing, ...] = ()
+    """The offers of the products that it changed, for its undo. Empty where those were many."""
+
+    @property
+    def agreed(self) -> bool:
+        """With the products as they were."""
+        return self.same == (self.offer.product == self.other.product)
 
     @property
     def keys(self) -> frozenset[int]:

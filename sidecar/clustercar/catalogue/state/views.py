@@ -44,7 +44,8 @@ class View:
         if not self.whole:
             raise MappingError(
                 f"The offers of {self.name!r} are clustered as {self.source!r}, which shows other "
-                "offers too, or fewer. Use that name, or delete its state index."
+                "offers too, or fewer. Use that name. Deleting its state index would free this "
+                "one, but forgets every correction."
             )
 
 

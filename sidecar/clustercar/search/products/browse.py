@@ -29,6 +29,7 @@ DEPTH = 1_000
 
 _SIZE_STEPS = (1, 2, 3, 4, 6, 11, 21, 51, 101)
 _RESULT_WINDOW = re.compile(r"Result window is too large\D*(\d+)")
+_TOO_COSTLY = re.compile("allow_expensive_queries|too_complex_to_determinize|Determinizing")
 _BACKING_INDEX = re.compile(r"^\.ds-(.+?)(?:-\d{4}\.\d\d\.\d\d)?-\d{6}$")
 _LABELS: Json = {"terms": {"field": PRODUCT_LABEL, "size": 1, "execution_hint": "map"}}
 
@@ -111,7 +112,7 @@ def find_products(
         tries = map(found_by, finding.queries_for(text, fields))
         return next((each for each in tries if each[0]), None) or found_by()
     except RefusalError as error:
-        if "allow_expensive_queries" not in str(error.body):
+        if not _TOO_COSTLY.search(str(error.body)):
             raise
         return found_by(finding.plain_query(text, fields))
 

@@ -28,7 +28,7 @@ def queries_for(text: str, fields: Sequence[str]) -> Iterator[Json]:
 
 
 def plain_query(text: str, fields: Sequence[str]) -> Json:
-    """For an engine that allows no expensive queries."""
+    """Where the engine allows no patterns, or finds one too costly."""
     return _words(text, fields)
 
 

@@ -68,13 +68,18 @@ class Tree:
         }
 
     def renamed(self, id_: str, label: str) -> "Tree":
-        """An empty label brings back the one that was found."""
+        """An empty label brings back the one that was found, and so does renaming it back."""
         id_, label = self.merges.get(id_, id_), " ".join(label.split())
         if not any(id_ in (each.id, each.parent_id) for each in self.topics):
             raise NotFoundError(f"There is no topic {id_!r}.")
         if len(label) > MAX_LABEL_LENGTH or label.encode(errors="replace").decode() != label:
             raise InputError(f"A label is valid text of at most {MAX_LABEL_LENGTH} characters.")
-        names = {key: name for key, name in (self.names | {id_: label}).items() if name}
+        names = {key: name for key, name in self.names.items() if key != id_}
+        found = {
+            pair for each in replace(self, names=names).topics for pair in (each[:2], each[2:])
+        }
+        if label and not (id_ in self.names and (id_, label) in found):
+            names[id_] = label
         return replace(self, names=names)._with_distinct_labels()
 
     def merged(self, id_: str, other: str) -> "Tree":

@@ -65,6 +65,7 @@ export function pager(name, { from, size, shown, more, total, then }) {
   return el("div.row.pager", {},
     turn("Previous", from / size, from > 0),
     turn("Next", from / size + 2, more),
+    shown === 0 && muted("The list ends before this page."),
     shown > 0 && muted(`${number(from + 1)}–${number(from + shown)}`, total && ` of ${number(total)}`));
 }
 

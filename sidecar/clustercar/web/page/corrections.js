@@ -6,7 +6,7 @@ import { count } from "./dom.js";
 import { save } from "./saving.js";
 
 export const MOST_NAMED = 100;
-const DEFERRED = " The offers show it after the next copy, or a run in place.";
+export const DEFERRED = " The offers show it after the next copy, or a run in place.";
 
 export const nameOf = (offer) => `${offer._index}/${offer._id}`;
 
@@ -63,10 +63,10 @@ export function corrections(index, onChange) {
     onSaved,
   });
 
-  const mark = ({ id, label, offers }) => correct({
+  const mark = ({ id, label, digest }) => correct({
     key: ["mark", id],
     doing: "Marking…",
-    request: () => post("mark", { index, product: id, offers }),
+    request: () => post("mark", { index, product: id, digest }),
     told: () => `Marked “${label}” as right.`,
     isDoneWith: true,
   });

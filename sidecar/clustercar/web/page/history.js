@@ -15,9 +15,9 @@ export function historyList(index, edits, onOpen) {
     ? step({ ...PRODUCT_CLOSED, product }, { then: onOpen }, title ?? id)
     : muted(title ?? `${id}, which has left the index`));
 
-  const row = ({ id, kind, verdict, created, offers }) => el("li", {},
+  const row = ({ id, kind, verdict, created, offers, lapsed }) => el("li", {},
     el("div.row", {},
-      el("strong", {}, DONE[verdict ?? kind]),
+      el("strong", {}, lapsed ? "Marked as right before its offers changed" : DONE[verdict ?? kind]),
       el("span.muted.grow", {}, moment(created), " ", el("code", {}, id)),
       button("Undo", () => edits.undo(id), { "data-key": id }, ".quiet")),
     el("ul", {}, offers.slice(0, MOST_OFFERS_SHOWN).map(offerLine)),

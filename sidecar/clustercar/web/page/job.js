@@ -1,5 +1,6 @@
 // Starts an index's job of one kind, follows it and cancels it.
 
+import { current, link } from "./address.js";
 import { call, get, pause, post } from "./api.js";
 import { button, el, fill, muted, number, turnOff } from "./dom.js";
 import { failure } from "./loading.js";
@@ -39,7 +40,10 @@ export function jobRunner(index, kind, { describe, onEnd }) {
       fill(element, describe(latest));
     } catch (error) {
       const isUnseen = find === newest && error.status === 403;
-      fill(element, isUnseen ? muted("Your role may not see this index's jobs.") : failure(error, () => attend(newest)));
+      const needsConsent = error.message.includes("`in_place`") && !current().settings;
+      fill(element,
+        isUnseen ? muted("Your role may not see this index's jobs.") : failure(error, () => attend(newest)),
+        needsConsent && el("p", {}, link({ view: kind, index, settings: "open" }, "Open the settings")));
     }
     setBusy(false);
   }

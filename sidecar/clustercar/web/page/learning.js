@@ -9,7 +9,8 @@ export function learningCard(index, onApplied) {
   const runner = jobRunner(index, "products", { describe, onEnd: ({ request }) => request.dry_run || onApplied() });
   const preview = runner.starter(button("Preview", startPreview));
   const apply = runner.starter(button("Apply", () => runner.start({ rebuild: true }), {}, ".primary"));
-  let isStale = false;
+  // A preview from before this view was opened may lack later verdicts.
+  let isStale = true;
 
   async function startPreview() {
     await allSaved();
@@ -22,7 +23,7 @@ export function learningCard(index, onApplied) {
     if (!job?.request.rebuild || job.request.fields.length) return null;
     if (!job.result?.dry_run) return outcome(job);
     return [
-      isStale ? warning("You have judged more since this preview.") : el("p.muted", {}, `Preview of ${moment(1000 * job.updated)}`),
+      isStale ? warning("This preview may be out of date. Press Preview again.") : el("p.muted", {}, `Preview of ${moment(1000 * job.updated)}`),
       el("div", {}, apply),
       moves(job.result),
     ];

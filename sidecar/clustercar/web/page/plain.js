@@ -9,6 +9,8 @@ const SIGNS = {
 const ACCENTS = { grave: "\u0300", acute: "\u0301", circ: "\u0302", tilde: "\u0303", uml: "\u0308", ring: "\u030a", caron: "\u030c", cedil: "\u0327" };
 // Feeds often escape text that was escaped already.
 const ENTITY = /&(?:amp;)*(?:#(\d{1,7}|x[\da-f]{1,6});|(\w{2,8});)|&(?:amp;)+/gi;
+// "List<T>" and "the <script> tag" are text.
+const SURELY_MARKUP = /<\/[a-z][\w:.-]*\s*>|<[bh]r\s*\/?>|<[a-z]+\s[^<>=]*=[^<>]*>|-->/i;
 const HIDDEN = /<!--[^]*?(?:-->|$)|<(script|style)\b[^<>]*>[^]*?(?:<\/\1\s*>|$)/gi;
 const INLINE = /<\/?(?:a|abbr|b|big|code|em|font|i|mark|s|small|span|strong|sub|sup|u|wbr)(?:\s[^<>]*)?\/?>/gi;
 const TAG = /<[/!?]?[a-z][\w:.-]*(?:\s[^<>]*)?\/?>/gi;
@@ -24,5 +26,7 @@ function unescaped(whole, code, name) {
 }
 
 export function plain(text) {
-  return text.replace(ENTITY, unescaped).replace(INLINE, "").replace(HIDDEN, " ").replace(TAG, " ").replace(/\s+/g, " ").trim();
+  const read = text.replace(ENTITY, unescaped);
+  const bare = SURELY_MARKUP.test(read) ? read.replace(INLINE, "").replace(HIDDEN, " ").replace(TAG, " ") : read;
+  return bare.replace(/\s+/g, " ").trim();
 }

@@ -3,7 +3,7 @@
 import { change, current, pager, skipped, step } from "./address.js";
 import { get } from "./api.js";
 import { MOST_NAMED } from "./corrections.js";
-import { button, count, el, empty, fill, form, meter, muted, select, warning } from "./dom.js";
+import { button, count, el, empty, fill, form, isNarrow, meter, muted, select, warning } from "./dom.js";
 import { arrowed } from "./keys.js";
 import { panel } from "./loading.js";
 
@@ -107,7 +107,9 @@ export function productList(index, edits, mayCorrect, onOpen) {
     for (const each of rows.element.querySelectorAll("li > a")) {
       each.setAttribute("aria-current", each.dataset.key === product);
       // On a phone the list comes back where the product that was just closed stands.
-      if (product !== opened && each.dataset.key === (product ?? opened)) each.scrollIntoView({ block: product ? "nearest" : "center" });
+      if (product === opened || each.dataset.key !== (product ?? opened)) continue;
+      each.scrollIntoView({ block: product ? "nearest" : "center" });
+      if (!product && isNarrow()) each.focus({ preventScroll: true });
     }
     opened = product;
   }

@@ -13,11 +13,10 @@ const UNDO_DEPTH = 20;
 const keyOf = (pair) => JSON.stringify([pair.id, pair.other_id].sort());
 const named = ({ id, other_id }) => ({ id, other_id });
 
-/** Not in the address, since whoever followed a link would then share the pairs. */
-function reviewer() {
-  if (!sessionStorage.getItem("reviewer")) sessionStorage.setItem("reviewer", randomId());
-  return sessionStorage.getItem("reviewer");
-}
+/** Stored only across a reload. In the address or in a copy of the tab, others would share its pairs. */
+const reviewer = sessionStorage.getItem("reviewer") ?? randomId();
+addEventListener("pageshow", () => sessionStorage.removeItem("reviewer"));
+addEventListener("pagehide", () => sessionStorage.setItem("reviewer", reviewer));
 
 /** `onChange` is called when there is something else to show, and `onSaved` after each write. */
 export function reviewQueue(index, { onChange, onSaved }) {
@@ -37,7 +36,7 @@ export function reviewQueue(index, { onChange, onSaved }) {
     const count = Math.min(MOST_CLAIMED, AHEAD + state.unsaved + skips().length);
     let wasFull = false;
     try {
-      const reply = await post("review/claim", { index, reviewer: reviewer(), count, skip: skip.map(named) });
+      const reply = await post("review/claim", { index, reviewer, count, skip: skip.map(named) });
       toHandBack.splice(0, skip.length);
       [expires, renewAt] = [1000, 400].map((share) => began + share * reply.lease_seconds);
       // The pair on screen stays, lest a key meant for it judge another.
@@ -94,8 +93,8 @@ export function reviewQueue(index, { onChange, onSaved }) {
       batch ??= take();
       if (!batch.length) return;
       const verdicts = batch.map(({ pair, verdict }) => ({ ...named(pair), verdict }));
-      const { id } = await post("review", { index, verdicts, request_id: requestId });
-      batch.forEach((entry, place) => (entry.id = `${id}-${place + 1}`));
+      const { id, deferred } = await post("review", { index, verdicts, request_id: requestId });
+      batch.forEach((entry, place) => Object.assign(entry, { id: `${id}-${place + 1}`, deferred }));
     }
     return write(request, (error) => {
       // One offer that has left must not cost the other verdicts.
@@ -133,7 +132,7 @@ export function reviewQueue(index, { onChange, onSaved }) {
   /** Gives others what was skipped here, as the page closes. */
   function handBack() {
     const skip = [...toHandBack, ...skips()].slice(-MOST_CLAIMED).map(named);
-    const body = { index, reviewer: reviewer(), count: state.pairs.length, skip };
+    const body = { index, reviewer, count: state.pairs.length, skip };
     if (skip.length) call("POST", "review/claim", { body, keepalive: true }).catch(() => {});
   }
 

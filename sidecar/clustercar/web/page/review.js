@@ -1,6 +1,7 @@
 // The review view: one doubtful pair at a time.
 
 import { announceChange, link } from "./address.js";
+import { DEFERRED } from "./corrections.js";
 import { button, card, el, empty, fill, heading, muted, turnOff } from "./dom.js";
 import { learningCard } from "./learning.js";
 import { failure } from "./loading.js";
@@ -92,7 +93,7 @@ export function reviewView(index, about) {
 function lastAnswer(entry, unsaved) {
   if (!entry) return unsaved ? "Saving…" : "What differs is marked. One key answers.";
   if (!entry.verdict) return "The last pair was skipped.";
-  const fate = entry.hasFailed ? "The sidecar has not confirmed it." : unsaved ? "Saving…" : "Saved.";
+  const fate = entry.hasFailed ? "The sidecar has not confirmed it." : unsaved ? "Saving…" : `Saved.${entry.deferred ? DEFERRED : ""}`;
   return `The last pair was ${SAID[entry.verdict]}. ${fate}`;
 }
 

@@ -56,11 +56,14 @@ function bodyOf({ text, fields, products }, { clusters, filter, from = 0 }) {
   };
 }
 
-function remarksOn(index, { types }, { fields }, reply) {
+function remarksOn(index, { types }, { fields, language }, reply) {
   const isKnown = (name) => Object.keys(types).some((known) => name === known || name.startsWith(`${known}.`));
   const unknown = fields.map(unweighted).filter((name) => !isKnown(name));
   const blank = (reply.clusters.empty_fields ?? []).filter(isKnown);
+  const [spoken] = reply.clusters.languages ?? [];
+  const isOverruled = language && spoken && ![spoken.code, spoken.name.toLowerCase(), "auto"].includes(language.toLowerCase());
   return [
+    isOverruled && warning(`Most hits are plainly in ${spoken.name}, and were read so.`),
     unknown.length > 0 && warning(`${index} has no field ${quoted(unknown)}. Tick others under Fields.`),
     blank.length > 0 && warning(`No grouped hit has text in ${quoted(blank)}.`),
     (reply.timed_out || reply._shards.failed > 0) && warning("Part of the index did not answer."),

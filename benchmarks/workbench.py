@@ -50,7 +50,7 @@ def speed(page: Page) -> Figures:
         "`setup`": lambda: page.get("setup"),
         "`products`, for `64 gb`": lambda: page.get("products", q="64 gb"),
         "`review/claim`, of pairs held": lambda: page.post("review/claim", reviewer="a", count=8),
-        "`review/claim`, with a new draw": lambda: page.post(
+        "`review/claim`, by a new reviewer": lambda: page.post(
             "review/claim", reviewer=next(reviewers), count=50
         ),
         "`review/progress`": lambda: page.get("review/progress"),

@@ -13,7 +13,7 @@ from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.reviews import Mark, Review, marks_in_force
 from clustercar.catalogue.state.views import View, view_of
 from clustercar.engine.client import Engine, Json
-from clustercar.engine.errors import RefusalError
+from clustercar.engine.errors import unless_forbidden
 from clustercar.engine.scan import scan_all
 from clustercar.errors import InputError, NotFoundError
 from clustercar.jobs.access import as_shown
@@ -58,12 +58,9 @@ class Marks:
 
     def __init__(self, engine: Engine, view: View | None) -> None:
         self._engine, self._view, self._marks = engine, view, dict[str, Mark]()
-        try:
-            if view:
+        if view:
+            with unless_forbidden():
                 self._marks = marks_in_force(CatalogueStore(engine, view.source))
-        except RefusalError as error:
-            if error.status != 403:
-                raise
 
     def __len__(self) -> int:
         return len(self._marks)

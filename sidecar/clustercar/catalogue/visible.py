@@ -22,7 +22,7 @@ from clustercar.catalogue.state.formats import CatalogueStore
 from clustercar.catalogue.state.ledgers import StoredLedger
 from clustercar.catalogue.state.views import View
 from clustercar.engine.client import Engine, Json
-from clustercar.engine.errors import RefusalError
+from clustercar.engine.errors import unless_forbidden
 from clustercar.engine.scan import hits_with_ids
 from clustercar.engine.source import values_at
 from clustercar.jobs.access import as_shown, hides_fields, is_restricted
@@ -170,12 +170,9 @@ class Visible:
 def _stored(engine: Engine, view: View, partition: Partition) -> StoredLedger | None:
     """None too for a caller who has no right to it."""
     store, head = CatalogueStore(engine, view.source), None if partition.field else view.head
-    try:
+    with unless_forbidden():
         return StoredLedger.opened(store, partition.name, head)
-    except RefusalError as error:
-        if error.status != 403:
-            raise
-        return None
+    return None
 
 
 def _whole(

@@ -1,5 +1,7 @@
 """The engine gave no answer, or answered with a refusal."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from clustercar.errors import ClustercarError
@@ -64,3 +66,13 @@ def describe(error: Any) -> str:
         return str(error or "no reason given")[:300]
     cause = (error.get("root_cause") or [error])[0]
     return f"{cause.get('reason')} ({cause.get('type')})"
+
+
+@contextmanager
+def unless_forbidden() -> Iterator[None]:
+    """Leaves the block where the caller's role does not allow it. Any other refusal is raised."""
+    try:
+        yield
+    except RefusalError as error:
+        if error.status != 403:
+            raise

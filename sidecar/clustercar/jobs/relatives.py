@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from clustercar.engine.client import Engine, Json
-from clustercar.engine.errors import RefusalError
+from clustercar.engine.errors import unless_forbidden
 from clustercar.engine.mapping import Index, indices_of
 
 State = TypeVar("State")
@@ -30,9 +30,6 @@ def _filters(name: str, indices: list[Index]) -> dict[str, Json]:
 
 
 def _if_allowed(read: Callable[[Engine, str], State], engine: Engine, name: str) -> State | None:
-    try:
+    with unless_forbidden():
         return read(engine, name)
-    except RefusalError as error:
-        if error.status != 403:
-            raise
-        return None
+    return None

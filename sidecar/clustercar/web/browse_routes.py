@@ -1,5 +1,6 @@
 """Routes that show a catalogue's products and their offers."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -13,7 +14,7 @@ from clustercar.catalogue.recipe import Recipe
 from clustercar.catalogue.state.views import View, view_of
 from clustercar.catalogue.write.summary import readable_summary
 from clustercar.engine.client import Engine, Json
-from clustercar.engine.errors import RefusalError
+from clustercar.engine.errors import RefusalError, unless_forbidden
 from clustercar.engine.samples import field_types, sampled_fields, text_fields
 from clustercar.engine.scan import search
 from clustercar.errors import MappingError, NotFoundError
@@ -123,24 +124,16 @@ def offers() -> Response:
 
 def _successor(engine: Engine, view: View | None, retired: str) -> list[str]:
     """The product that has taken over an id, where the caller may know."""
-    try:
+    with suppress(NotFoundError), unless_forbidden():
         return [resolve(engine, view.name, retired)["id"]] if view else []
-    except NotFoundError:
-        return []
-    except RefusalError as error:
-        if error.status != 403:
-            raise
-        return []
+    return []
 
 
 def _view(engine: Engine, index: str) -> View | None:
     """None for a caller who may read only the offers, and can still browse them."""
-    try:
+    with unless_forbidden():
         return view_of(engine, index)
-    except RefusalError as error:
-        if error.status != 403:
-            raise
-        return None
+    return None
 
 
 def _clustered(engine: Engine, index: str) -> View | None:

@@ -15,7 +15,7 @@ from clustercar.corpus import background as topics_background
 from clustercar.corpus import request as topics_request
 from clustercar.corpus.recipe import Recipe as TopicsRecipe
 from clustercar.engine.client import Json
-from clustercar.engine.errors import RefusalError
+from clustercar.engine.errors import unless_forbidden
 from clustercar.engine.mapping import indices_of
 from clustercar.jobs.access import is_restricted
 from clustercar.jobs.background.launch import launch
@@ -105,9 +105,6 @@ def _as_shown(jobs: Jobs, records: list[Json]) -> list[Json]:
 
 def _sees_all(jobs: Jobs) -> bool:
     engine, index = jobs.store.engine, jobs.store.source
-    try:
+    with unless_forbidden():
         return not is_restricted(engine, index, indices_of(engine, index))
-    except RefusalError as error:
-        if error.status != 403:
-            raise
-        return False
+    return False

@@ -92,7 +92,7 @@ class Intake:
         items, documents = list(compress(items, are_offers)), list(compress(documents, are_offers))
         homes = self._look_up(destination, destination.ledgers_of(documents), items, documents)
         if unknown := self._open(items):
-            documents = [document_of(self._lines, item) for item in unknown]
+            documents = list(compress(documents, map(self._is_open, items)))
             self._look_up(destination, destination.ledgers_holding(unknown), unknown, documents)
         for stored, own in homes if unknown and destination.takes_every_offer else ():
             if stored is None:
@@ -114,7 +114,10 @@ class Intake:
         return tried
 
     def _open(self, items: list[Item]) -> list[Item]:
-        return [item for item in items if item.line not in self._outcomes]
+        return list(filter(self._is_open, items))
+
+    def _is_open(self, item: Item) -> bool:
+        return item.line not in self._outcomes
 
     def _settle(self, items: list[Item], outcome: str) -> None:
         for item in items:
